@@ -1,0 +1,54 @@
+use crate::{Matrix, run};
+use napi::{Result, bindgen_prelude::*};
+use napi_derive::napi;
+use sg_core::Error;
+use sg_encode::field::Kind;
+
+/// The elements of an array that the TypeScript wrapper has made sure no other argument overlaps.
+macro_rules! writable {
+    ($array:ident) => {
+        // SAFETY: the call is synchronous and the array is not aliased.
+        unsafe { $array.as_mut() }
+    };
+}
+
+#[napi(catch_unwind)]
+pub fn reflectance(mut values: Float64Array, white: &[f64], dark: &[f64]) -> Result<()> {
+    run(|| sg_encode::calibrate::reflectance(writable!(values), white, dark))
+}
+
+#[napi(catch_unwind)]
+pub fn savgol(x: Matrix, axis: &[f64], window: u32, order: u32, derivative: u32, mut out: Float64Array) -> Result<()> {
+    run(|| {
+        let filter = sg_encode::savgol::SavGol::new(axis, window as usize, order as usize, derivative as usize)?;
+        filter.apply(x.view()?, writable!(out))
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn snv(mut values: Float64Array, bands: u32) -> Result<()> {
+    run(|| sg_encode::snv::snv(writable!(values), bands as usize))
+}
+
+#[napi(object, object_to_js = false)]
+pub struct FieldSettings {
+    pub kind: String,
+    pub size: u32,
+    pub bins: u32,
+    pub threshold: Option<f64>,
+    pub unit_range: bool,
+}
+
+#[napi(catch_unwind)]
+pub fn field(x: Matrix, settings: FieldSettings, mut out: Float32Array) -> Result<()> {
+    run(|| {
+        let kind = match settings.kind.as_str() {
+            "gasf" => Kind::Gasf,
+            "gadf" => Kind::Gadf,
+            "mtf" => Kind::Mtf { bins: settings.bins as usize },
+            "recurrence" => Kind::Recurrence { threshold: settings.threshold },
+            other => return Err(Error(format!("kind must be gasf, gadf, mtf or recurrence, and is \"{other}\""))),
+        };
+        sg_encode::field::encode(x.view()?, kind, settings.size as usize, settings.unit_range, writable!(out))
+    })
+}

@@ -1,0 +1,66 @@
+use crate::{Matrix, run};
+use napi::{Result, bindgen_prelude::*};
+use napi_derive::napi;
+use sg_linalg::{columns, neighbours, pca};
+
+#[napi(object, object_from_js = false)]
+pub struct ColumnScale {
+    pub means: Float64Array,
+    pub deviations: Float64Array,
+}
+
+#[napi(catch_unwind)]
+pub fn column_scale(x: Matrix) -> Result<ColumnScale> {
+    let (means, deviations) = run(|| Ok(columns::mean_and_deviation(x.view()?)))?;
+    Ok(ColumnScale { means: means.into(), deviations: deviations.into() })
+}
+
+#[napi(catch_unwind)]
+pub fn standardize(x: Matrix, means: &[f64], deviations: &[f64]) -> Result<Float64Array> {
+    run(|| Ok(columns::standardize(x.view()?, means, deviations)?.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn pick_columns(x: Matrix, picked: &[u32]) -> Result<Float64Array> {
+    run(|| Ok(columns::pick(x.view()?, picked)?.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn non_finite_rows(x: Matrix) -> Result<Vec<u32>> {
+    run(|| Ok(columns::non_finite_rows(x.view()?)))
+}
+
+#[napi(catch_unwind)]
+pub fn spearman(x: Matrix, targets: Matrix) -> Result<Float64Array> {
+    run(|| Ok(columns::spearman(x.view()?, targets.view()?)?.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn pooled_variance(x: Matrix, groups: &[u32]) -> Result<f64> {
+    run(|| columns::pooled_variance(x.view()?, groups))
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Screen {
+    pub distances: Float64Array,
+    pub components: u32,
+    pub limit: f64,
+}
+
+#[napi(catch_unwind)]
+pub fn mahalanobis_screen(x: Matrix, variance: f64, quantile: f64) -> Result<Screen> {
+    let screen = run(|| pca::mahalanobis_screen(x.view()?, variance, quantile))?;
+    Ok(Screen { distances: screen.distances.into(), components: screen.components as u32, limit: screen.limit })
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Neighbours {
+    pub rows: Uint32Array,
+    pub distances: Float64Array,
+}
+
+#[napi(catch_unwind)]
+pub fn nearest(x: Matrix, queries: Matrix, count: u32) -> Result<Neighbours> {
+    let found = run(|| neighbours::nearest(x.view()?, queries.view()?, count as usize))?;
+    Ok(Neighbours { rows: found.rows.into(), distances: found.distances.into() })
+}

@@ -1,0 +1,71 @@
+use crate::run;
+use napi::{Result, bindgen_prelude::*};
+use napi_derive::napi;
+use sg_core::ensure;
+use sg_vision::{Photo, features, segment};
+
+#[napi(object, object_to_js = false)]
+pub struct Pixels {
+    pub rgb: Uint8Array,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Pixels {
+    fn view(&self) -> sg_core::Result<Photo<'_>> {
+        Photo::new(&self.rgb, self.width as usize, self.height as usize)
+    }
+}
+
+/// A rectangle of the frame, and which of its pixels are the subject.
+#[napi(object, object_from_js = false)]
+pub struct Region {
+    pub left: u32,
+    pub top: u32,
+    pub width: u32,
+    pub height: u32,
+    pub mask: Uint8Array,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Segmentation {
+    pub region: Option<Region>,
+    /// The subject's share of the frame.
+    pub share: f64,
+    pub dark_backdrop: bool,
+    pub distinct: bool,
+}
+
+/// Segments a preview, and gives the region in a frame of `width` x `height`.
+#[napi(catch_unwind)]
+pub fn segment(preview: Pixels, width: u32, height: u32, threshold: Option<u8>) -> Result<Segmentation> {
+    let found = run(|| {
+        ensure!(
+            width >= preview.width && height >= preview.height,
+            "the frame must be at least as large as its preview"
+        );
+        Ok(segment::segment(preview.view()?, threshold))
+    })?;
+    let share = found.subject.as_ref().map_or(0.0, |mask| mask.area() as f64 / mask.inside.len() as f64);
+    let region =
+        found.subject.and_then(|mask| mask.cropped_in(width as usize, height as usize)).map(|(left, top, mask)| {
+            Region {
+                left: left as u32,
+                top: top as u32,
+                width: mask.width as u32,
+                height: mask.height as u32,
+                mask: mask.inside.into(),
+            }
+        });
+    Ok(Segmentation { region, share, dark_backdrop: found.dark_backdrop, distinct: found.distinct })
+}
+
+#[napi(catch_unwind)]
+pub fn photo_feature_names() -> Vec<String> {
+    features::names()
+}
+
+#[napi(catch_unwind)]
+pub fn photo_features(photo: Pixels, mask: &[u8], names: Vec<String>) -> Result<Float64Array> {
+    run(|| Ok(features::compute(photo.view()?, mask, &names)?.into()))
+}

@@ -1,0 +1,42 @@
+//! Reductions over a fixed number of independent lanes.
+//!
+//! They are inlined into callers marked `#[multiversion]`, which compiles them once per instruction set and picks
+//! one at run time. The lane count does not depend on the set, so every CPU adds in the same order.
+
+const LANES: usize = 16;
+
+#[inline(always)]
+pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        for lane in 0..LANES {
+            sums[lane] += term(a[lane], b[lane]);
+        }
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<f64>()
+}
+
+#[inline(always)]
+pub fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    sum_pairs(values, values, |value, _| term(value))
+}
+
+#[inline(always)]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_pairs(a, b, |a, b| a * b)
+}
+
+/// `target += factor * source`
+#[inline(always)]
+pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+    for (target, source) in target.iter_mut().zip(source) {
+        *target += factor * source;
+    }
+}
+
+/// `a * b + c`, fused where the caller's instruction set can: emulating the fusion is many times slower.
+#[inline(always)]
+pub fn mul_add<const FUSED: bool>(a: f32, b: f32, c: f32) -> f32 {
+    if FUSED { a.mul_add(b, c) } else { a * b + c }
+}

@@ -1,0 +1,6 @@
+//! Readers whose speed matters.
+
+mod dialect;
+mod feed;
+mod number;
+pub mod table;

@@ -1,0 +1,56 @@
+//! Numbers with a decimal point or a decimal comma.
+
+/// Which decimal marks a table is known to use. `1,234` and `1.234` could each be a thousand, so they are read only
+/// where the table does not show the other mark to be its decimal one.
+#[derive(Clone, Copy, Default)]
+pub struct Decimals {
+    point: bool,
+    comma: bool,
+}
+
+impl Decimals {
+    /// Either mark is a decimal one, as in a header.
+    pub const EITHER: Self = Self { point: true, comma: true };
+
+    pub fn seen_in<'a>(cells: impl Iterator<Item = &'a [u8]>, delimiter: u8) -> Self {
+        let mut seen = Self::default();
+        for cell in cells.filter(|cell| !could_be_thousands(cell) && Self::EITHER.parse(cell).is_some()) {
+            seen.point |= cell.contains(&b'.');
+            seen.comma |= cell.contains(&b',');
+        }
+        // Spreadsheets write semicolons where the comma is the decimal mark.
+        seen.comma |= !seen.point && delimiter == b';';
+        seen.point |= !seen.comma;
+        seen
+    }
+
+    #[inline]
+    pub fn parse(self, cell: &[u8]) -> Option<f64> {
+        let plain = fast_float2::parse::<f64, _>(cell).ok().filter(|_| self.point || !could_be_thousands(cell));
+        plain.or_else(|| self.parse_typed(cell)).filter(|value| value.is_finite())
+    }
+
+    fn parse_typed(self, cell: &[u8]) -> Option<f64> {
+        let text = str::from_utf8(cell).ok()?.trim();
+        let known_mark = if text.contains(',') { self.comma } else { self.point };
+        if !known_mark && could_be_thousands(text.as_bytes()) {
+            return None;
+        }
+        let plain = |character| match character {
+            ',' => b'.',
+            '\u{2212}' => b'-',
+            _ => u8::try_from(character).unwrap_or(b'?'),
+        };
+        let mut buffer = [0; 64];
+        let length = text.chars().zip(&mut buffer).map(|(character, byte)| *byte = plain(character)).count();
+        fast_float2::parse(&buffer[..length]).ok().filter(|_| length < buffer.len())
+    }
+}
+
+fn could_be_thousands(cell: &[u8]) -> bool {
+    let cell = cell.trim_ascii();
+    match cell.strip_prefix(b"-").unwrap_or(cell) {
+        [b'1'..=b'9', more @ .., b'.' | b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => more.len() <= 2,
+        _ => false,
+    }
+}

@@ -1,0 +1,171 @@
+//! The streaming reader of delimited text, for training and for scoring.
+
+use crate::{
+    dialect::{self, SAMPLE_ROWS, is_blank, used_width},
+    feed::{Feed, MOST_ROW_BYTES},
+    number::Decimals,
+};
+use csv::ByteRecord;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use sg_core::{Error, Result, ensure};
+use std::io::{Cursor, Read};
+
+const MOST_COLUMNS: usize = 100_000;
+const HEAD_BYTES: u64 = 1 << 18;
+
+pub struct Table {
+    reader: csv::Reader<Feed>,
+    record: ByteRecord,
+    delimiter: u8,
+    decimals: Decimals,
+    /// Trimmed, without blank cells at the end.
+    pub header: Vec<String>,
+    header_cells: usize,
+}
+
+/// Something wrong with one row, which does not stop the others from being read.
+#[derive(Debug, PartialEq)]
+pub struct Fault {
+    pub row: usize,
+    pub column: Option<usize>,
+    pub problem: String,
+}
+
+/// Which columns to read as what. A column may be in several lists.
+#[derive(Default)]
+pub struct Columns {
+    /// A cell that is not a number is a fault.
+    pub numbers: Vec<usize>,
+    /// Given as text, and as a number where the cell is one. A cell that is not UTF-8 is a fault.
+    pub texts: Vec<usize>,
+    /// The same, but never a fault.
+    pub notes: Vec<usize>,
+}
+
+/// Cells row by row, with NaN for those that are not numbers.
+#[derive(Default)]
+pub struct Batch {
+    pub lines: Vec<u32>,
+    pub numbers: Vec<f64>,
+    /// `texts`, then `notes`, of each row.
+    pub texts: Vec<String>,
+    pub text_numbers: Vec<f64>,
+    /// The first fault of each row that has one.
+    pub faults: Vec<Fault>,
+}
+
+fn failure(error: impl ToString) -> Error {
+    Error(error.to_string())
+}
+
+fn text_of(cell: &[u8]) -> String {
+    String::from_utf8_lossy(cell).trim().to_owned()
+}
+
+impl Table {
+    /// Reads as far as the header. `known` are column names that help to tell it from a title.
+    pub fn open(source: impl Read + 'static, known: &[String]) -> Result<Self> {
+        let mut source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let mut head = Vec::new();
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let mut whole = false;
+        while !whole
+            && head.len() < MOST_ROW_BYTES
+            && head.iter().filter(|byte| is_break(byte)).count() < SAMPLE_ROWS / 4
+        {
+            let wanted = HEAD_BYTES.max(head.len() as u64);
+            whole = (source.by_ref().take(wanted).read_to_end(&mut head).map_err(failure)? as u64) < wanted;
+        }
+        ensure!(!head.iter().take(1024).any(|&byte| byte == 0), "it is not a text table; save it as CSV");
+        let complete_rows = if whole { head.len() } else { head.iter().rposition(is_break).unwrap_or(0) };
+        let dialect = dialect::sniff(&head[..complete_rows], known);
+        let source = Feed::new(Cursor::new(head).chain(source));
+        let mut table = Self {
+            reader: dialect::reader(source, dialect.delimiter),
+            record: ByteRecord::new(),
+            delimiter: dialect.delimiter,
+            decimals: dialect.decimals,
+            header: Vec::new(),
+            header_cells: 0,
+        };
+        for _ in 0..=dialect.title_rows {
+            ensure!(table.next_record()?.is_some(), "it is empty");
+        }
+        let width = used_width(&table.record);
+        ensure!(width <= MOST_COLUMNS, "a table may have {MOST_COLUMNS} columns, and this one has {width}");
+        table.header = table.record.iter().take(width).map(text_of).collect();
+        table.header_cells = table.record.len();
+        Ok(table)
+    }
+
+    /// Moves to the next row that is not blank, and gives its line.
+    fn next_record(&mut self) -> Result<Option<u32>> {
+        loop {
+            self.reader.get_mut().start_row();
+            let before = self.reader.position().line();
+            let read = self.reader.read_byte_record(&mut self.record);
+            if !read.map_err(|error| Error(format!("line {before}: {error}")))? {
+                return Ok(None);
+            }
+            if self.record.iter().all(is_blank) {
+                continue;
+            }
+            let end = self.reader.position().line();
+            let breaks =
+                if end - before > 1 { self.record.as_slice().iter().filter(|&&byte| byte == b'\n').count() } else { 0 };
+            let line = (end - 1 - breaks as u64).max(before) as u32;
+            ensure!(
+                breaks == 0 || !self.swallowed_rows(),
+                "line {line}: a quote (\") is opened and not closed; remove or double it"
+            );
+            return Ok(Some(line));
+        }
+    }
+
+    /// Whether a quoted cell holds a line that looks like a row of the table.
+    fn swallowed_rows(&self) -> bool {
+        let is_row = |line: &[u8]| line.iter().filter(|&&byte| byte == self.delimiter).count() + 1 >= self.header.len();
+        !self.header.is_empty() && self.record.iter().any(|cell| cell.split(|&byte| byte == b'\n').skip(1).any(is_row))
+    }
+
+    /// Up to `rows` more rows; none at the end of the table.
+    pub fn read(&mut self, rows: usize, columns: &Columns) -> Result<Batch> {
+        let mut batch = Batch::default();
+        while batch.lines.len() < rows {
+            let Some(line) = self.next_record()? else { break };
+            let mut fault = None;
+            let (cells, width) = (self.record.len(), self.header.len());
+            if cells < width || used_width(&self.record) > self.header_cells {
+                fault = Some((None, format!("has {cells} cells where the header has {width}")));
+            }
+            let cell = |column: usize| self.record.get(column).unwrap_or_default();
+            batch.numbers.extend(columns.numbers.iter().map(|&column| {
+                self.decimals.parse(cell(column)).unwrap_or_else(|| {
+                    fault.get_or_insert_with(|| (Some(column), not_a_number(cell(column))));
+                    f64::NAN
+                })
+            }));
+            if let Some(&column) = columns.texts.iter().find(|&&column| str::from_utf8(cell(column)).is_err()) {
+                fault.get_or_insert((Some(column), "is not UTF-8 text; save the table as CSV UTF-8".into()));
+            }
+            for &column in columns.texts.iter().chain(&columns.notes) {
+                batch.texts.push(text_of(cell(column)));
+                batch.text_numbers.push(self.decimals.parse(cell(column)).unwrap_or(f64::NAN));
+            }
+            batch.faults.extend(fault.map(|(column, problem)| Fault { row: batch.lines.len(), column, problem }));
+            batch.lines.push(line);
+        }
+        Ok(batch)
+    }
+}
+
+fn not_a_number(cell: &[u8]) -> String {
+    let shown: String = text_of(cell).chars().take(40).collect();
+    match Decimals::EITHER.parse(cell) {
+        _ if shown.is_empty() => "is blank; fill it in or remove the row".into(),
+        Some(_) => {
+            format!("holds \"{shown}\", which could be a decimal or a thousand; write numbers without thousands marks")
+        }
+        None => format!("holds \"{shown}\", which is not a number; correct it or remove the row"),
+    }
+}

@@ -1,0 +1,78 @@
+use crate::products::{product, view};
+use faer::{MatRef, Side};
+use sg_core::{Error, Result, Rows, ensure};
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+/// Variance this far below the first component's is rounding.
+const RANK_TOLERANCE: f64 = 1e-13;
+
+pub struct Pca {
+    pub mean: Vec<f64>,
+    /// Descending, one for each direction in which the rows vary.
+    pub variances: Vec<f64>,
+    /// Unit rows, each with its largest entry positive.
+    pub components: Vec<f64>,
+}
+
+/// Decomposes the smaller of the two cross-product matrices, and keeps as many components as `count` asks for on
+/// seeing the variances.
+pub fn pca(x: Rows, count: impl FnOnce(&[f64]) -> usize) -> Result<Pca> {
+    ensure!(x.rows() >= 2, "PCA needs at least 2 rows, and there are {}", x.rows());
+    x.require_finite()?;
+    let mean = x.column_means();
+    let centred = x.minus(&mean);
+    let centred = view(x.like(&centred));
+    let wide = x.rows() < x.cols();
+    let short_side = if wide { centred } else { centred.transpose() };
+    let size = short_side.nrows();
+    let cross = product(short_side, short_side.transpose());
+    let eigen = MatRef::from_row_major_slice(&cross, size, size)
+        .self_adjoint_eigen(Side::Lower)
+        .map_err(|_| Error("PCA did not converge".into()))?;
+    let all = eigen.S().column_vector().iter().rev().map(|value| value / (x.rows() - 1) as f64);
+    let floor = RANK_TOLERANCE * eigen.S()[size - 1] / (x.rows() - 1) as f64;
+    let variances: Vec<f64> = all.take(x.rows() - 1).take_while(|&variance| variance > floor).collect();
+    let leading = eigen.U().reverse_cols().subcols(0, count(&variances).min(variances.len())).transpose();
+    let mut components = match wide {
+        true => product(leading, centred),
+        false => leading.row_iter().flat_map(|row| row.iter().copied()).collect(),
+    };
+    for component in components.chunks_exact_mut(x.cols()) {
+        let largest = component.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
+        let scale = largest.signum() / sg_core::lanes::dot(component, component).sqrt();
+        component.iter_mut().for_each(|value| *value *= scale);
+    }
+    Ok(Pca { mean, variances, components })
+}
+
+pub struct Screen {
+    /// Each row's squared Mahalanobis distance in the space of the leading components.
+    pub distances: Vec<f64>,
+    pub components: usize,
+    pub limit: f64,
+}
+
+/// Measures rows on the fewest components that hold `variance` of the total, against a chi-square quantile.
+pub fn mahalanobis_screen(x: Rows, variance: f64, quantile: f64) -> Result<Screen> {
+    ensure!(quantile > 0.0 && quantile < 1.0, "quantile must be between 0 and 1, and is {quantile}");
+    let pca = pca(x, |variances| {
+        let mut missing = variance * variances.iter().sum::<f64>();
+        let last = variances.iter().position(|explained| {
+            missing -= explained;
+            missing <= 0.0
+        });
+        last.map_or(variances.len(), |last| last + 1)
+    })?;
+    let components = pca.components.len() / x.cols();
+    let Ok(chi_square) = ChiSquared::new(components as f64) else {
+        return Ok(Screen { distances: vec![0.0; x.rows()], components, limit: 0.0 });
+    };
+    let scores = crate::products::dots(x.like(&x.minus(&pca.mean)), x.like(&pca.components));
+    let distance =
+        |scores: &[f64]| scores.iter().zip(&pca.variances).map(|(score, variance)| score * score / variance).sum();
+    Ok(Screen {
+        distances: scores.chunks_exact(components).map(distance).collect(),
+        components,
+        limit: chi_square.inverse_cdf(quantile),
+    })
+}

@@ -1,0 +1,36 @@
+//! Matrix products between rows, on the calling thread.
+
+use faer::{Accum, MatMut, MatRef, Par, linalg::matmul::matmul};
+use multiversion::multiversion;
+use sg_core::{Rows, lanes};
+
+pub(crate) fn view(rows: Rows<'_>) -> MatRef<'_, f64> {
+    MatRef::from_row_major_slice(rows.values(), rows.rows(), rows.cols())
+}
+
+/// `a * b`, row-major.
+pub(crate) fn product(a: MatRef<f64>, b: MatRef<f64>) -> Vec<f64> {
+    let mut out = vec![0.0; a.nrows() * b.ncols()];
+    matmul(MatMut::from_row_major_slice_mut(&mut out, a.nrows(), b.ncols()), Accum::Replace, a, b, 1.0, Par::Seq);
+    out
+}
+
+/// The dot product of each row of `a` with each row of `b`.
+pub fn dots(a: Rows, b: Rows) -> Vec<f64> {
+    product(view(a), view(b).transpose())
+}
+
+/// Squared Euclidean distances. Centre both sides on one point first: a common offset costs precision.
+#[multiversion(targets = "simd")]
+pub fn squared_distances(a: Rows, b: Rows) -> Vec<f64> {
+    let mut out = dots(a, b);
+    let norms: Vec<f64> = b.iter().map(|row| lanes::dot(row, row)).collect();
+    for (row, out) in a.iter().zip(out.chunks_exact_mut(b.rows().max(1))) {
+        let own = lanes::dot(row, row);
+        for (out, norm) in out.iter_mut().zip(&norms) {
+            let distance = own + norm - 2.0 * *out;
+            *out = if distance < 0.0 { 0.0 } else { distance };
+        }
+    }
+    out
+}

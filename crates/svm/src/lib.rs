@@ -1,0 +1,11 @@
+//! Support vector machines for classes (one against one) and numbers.
+
+pub mod grid;
+mod kernel;
+pub mod model;
+mod problem;
+pub mod rfe;
+mod smo;
+
+pub use kernel::Kernel;
+pub use problem::{Problem, Target};

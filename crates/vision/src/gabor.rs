@@ -1,0 +1,151 @@
+//! Mean and deviation of the Gabor magnitude, with scikit-image's kernels at bandwidth 1.
+//!
+//! Each kernel is a product of a vertical and a horizontal one, whose real taps are even and imaginary taps odd.
+//! The two diagonal kernels differ in one sign, and share all their filtering.
+
+use crate::subject::{BLOCK, Block, REACH, Subject, block, has_fma};
+use multiversion::multiversion;
+use sg_core::lanes::mul_add;
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI, TAU};
+
+pub const STATISTICS: [&str; 2] = ["mean", "deviation"];
+/// How far before a run the vertical pass starts: at least `REACH`, and aligned.
+const LEAD: usize = BLOCK / 2;
+const _: () = assert!(LEAD >= REACH);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wave {
+    Across,
+    Down,
+    Diagonal,
+}
+
+/// Taps from the centre outwards.
+struct Taps {
+    envelope: Vec<f32>,
+    cos: Vec<f32>,
+    sin: Vec<f32>,
+}
+
+impl Taps {
+    fn new(frequency: f64, wave: Wave) -> Self {
+        let sigma = 3.0 / PI * (LN_2 / 2.0).sqrt() / frequency;
+        let along = if wave == Wave::Diagonal { FRAC_1_SQRT_2 } else { 1.0 };
+        let reach = (3.0 * sigma * along).ceil() as usize;
+        let taps = |carrier: fn(f64) -> f64| {
+            let tap = |x: f64| {
+                (-0.5 * (x / sigma).powi(2)).exp() / (TAU.sqrt() * sigma) * carrier(TAU * frequency * along * x)
+            };
+            (0..=reach).map(|x| tap(x as f64) as f32).collect()
+        };
+        Self { envelope: taps(|_| 1.0), cos: taps(f64::cos), sin: taps(f64::sin) }
+    }
+}
+
+/// The statistics at 0, 45, 90 and 135 degrees; angles that are not wanted may be left at zero.
+pub fn statistics(subject: &Subject, frequency: f64, wanted: [bool; 4]) -> [[f64; 2]; 4] {
+    let margin = subject.margin(Taps::new(frequency, Wave::Across).cos.len() - 1);
+    let respond = |wave, wanted: bool| match wanted {
+        true => magnitudes(subject, &Taps::new(frequency, wave), wave, margin),
+        false => [[0.0; 2]; 2],
+    };
+    let [falling, rising] = respond(Wave::Diagonal, wanted[1] || wanted[3]);
+    [respond(Wave::Across, wanted[0])[0], falling, respond(Wave::Down, wanted[2])[0], rising]
+}
+
+#[multiversion(targets = "simd")]
+fn magnitudes(subject: &Subject, taps: &Taps, wave: Wave, margin: u8) -> [[f64; 2]; 2] {
+    const FUSED: bool = has_fma!();
+    let (grey, stride) = (&subject.grey[..], subject.stride);
+    let mut real = vec![[0.0; BLOCK]; stride / BLOCK + 2];
+    let mut imaginary = real.clone();
+    let mut totals = [Totals::default(), Totals::default()];
+    for run in subject.runs(margin) {
+        for (index, (real, imaginary)) in real.iter_mut().zip(&mut imaginary).take(run.blocks + 1).enumerate() {
+            let at = run.start - LEAD + index * BLOCK;
+            if wave == Wave::Across {
+                *real = even::<FUSED>(grey, at, stride, &taps.envelope);
+            } else {
+                (*real, *imaginary) = even_and_odd::<FUSED>(grey, at, stride, taps);
+            }
+        }
+        let (real, imaginary) = (real.as_flattened(), imaginary.as_flattened());
+        for at in run.positions() {
+            let (x, depth) = (at - run.start + LEAD, block(&subject.depth, at));
+            match wave {
+                Wave::Across => {
+                    let (re, im) = even_and_odd::<FUSED>(real, x, 1, taps);
+                    totals[0].add(depth, margin, |lane| (re[lane], im[lane]));
+                }
+                Wave::Down => {
+                    let (re, im) =
+                        (even::<FUSED>(real, x, 1, &taps.envelope), even::<FUSED>(imaginary, x, 1, &taps.envelope));
+                    totals[0].add(depth, margin, |lane| (re[lane], im[lane]));
+                }
+                Wave::Diagonal => {
+                    let (cc, cs) = even_and_odd::<FUSED>(real, x, 1, taps);
+                    let (sc, ss) = even_and_odd::<FUSED>(imaginary, x, 1, taps);
+                    totals[0].add(depth, margin, |lane| (cc[lane] - ss[lane], sc[lane] + cs[lane]));
+                    totals[1].add(depth, margin, |lane| (cc[lane] + ss[lane], sc[lane] - cs[lane]));
+                }
+            }
+        }
+    }
+    let count = subject.depth.iter().map(|&depth| u32::from(depth > margin)).sum::<u32>();
+    totals.map(|totals| totals.mean_and_deviation(f64::from(count)))
+}
+
+#[inline(always)]
+fn even<const FUSED: bool>(plane: &[f32], at: usize, step: usize, taps: &[f32]) -> Block {
+    let mut sums = *block(plane, at);
+    sums.iter_mut().for_each(|sum| *sum *= taps[0]);
+    for (distance, &tap) in taps.iter().enumerate().skip(1) {
+        let (before, after) = (block(plane, at - distance * step), block(plane, at + distance * step));
+        for lane in 0..BLOCK {
+            sums[lane] = mul_add::<FUSED>(tap, after[lane] + before[lane], sums[lane]);
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+fn even_and_odd<const FUSED: bool>(plane: &[f32], at: usize, step: usize, taps: &Taps) -> (Block, Block) {
+    let (mut even, mut odd) = (*block(plane, at), [0.0; BLOCK]);
+    even.iter_mut().for_each(|sum| *sum *= taps.cos[0]);
+    for (distance, (&cos, &sin)) in taps.cos.iter().zip(&taps.sin).enumerate().skip(1) {
+        let (before, after) = (block(plane, at - distance * step), block(plane, at + distance * step));
+        for lane in 0..BLOCK {
+            even[lane] = mul_add::<FUSED>(cos, after[lane] + before[lane], even[lane]);
+            odd[lane] = mul_add::<FUSED>(sin, after[lane] - before[lane], odd[lane]);
+        }
+    }
+    (even, odd)
+}
+
+#[derive(Default)]
+struct Totals {
+    sums: [f64; 16],
+    squares: [f64; 16],
+}
+
+impl Totals {
+    #[inline(always)]
+    fn add(&mut self, depth: &[u8; BLOCK], margin: u8, response: impl Fn(usize) -> (f32, f32)) {
+        let mut magnitudes = [0.0; BLOCK];
+        for lane in 0..BLOCK {
+            let (re, im) = response(lane);
+            magnitudes[lane] = if depth[lane] > margin { (re * re + im * im).sqrt() } else { 0.0 };
+        }
+        for part in magnitudes.as_chunks::<16>().0 {
+            for ((sum, square), &magnitude) in self.sums.iter_mut().zip(&mut self.squares).zip(part) {
+                *sum += f64::from(magnitude);
+                *square += f64::from(magnitude) * f64::from(magnitude);
+            }
+        }
+    }
+
+    fn mean_and_deviation(&self, count: f64) -> [f64; 2] {
+        let mean = self.sums.iter().sum::<f64>() / count;
+        [mean, (self.squares.iter().sum::<f64>() / count - mean * mean).max(0.0).sqrt()]
+    }
+}

@@ -1,0 +1,107 @@
+//! A masked photo laid out for the texture kernels: padded planes that a block of pixels can read without checks.
+
+use crate::{Photo, grey, mask::span};
+use multiversion::multiversion;
+
+/// Pixels that a kernel handles at once.
+pub const BLOCK: usize = 64;
+/// The reach of the widest filter.
+pub const REACH: usize = 17;
+
+pub type Block = [f32; BLOCK];
+
+#[inline(always)]
+pub fn block<T>(plane: &[T], at: usize) -> &[T; BLOCK] {
+    plane[at..].first_chunk().expect("planes are padded")
+}
+
+/// Expands to a `bool`: whether the instruction set of the enclosing `#[multiversion]` function fuses multiply-adds.
+macro_rules! has_fma {
+    () => {
+        multiversion::target::target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"))
+    };
+}
+pub(crate) use has_fma;
+
+pub struct Subject {
+    pub stride: usize,
+    /// Outside the mask this holds the subject's mean, so that even a filter that overhangs sees no backdrop.
+    pub grey: Vec<f32>,
+    /// 0 outside the mask; inside, the chessboard distance to the nearest outside pixel, up to `REACH + 1`.
+    pub depth: Vec<u8>,
+    deepest: u8,
+}
+
+/// Blocks that cover the pixels of one row.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub start: usize,
+    pub blocks: usize,
+}
+
+impl Run {
+    #[inline(always)]
+    pub fn positions(self) -> impl Iterator<Item = usize> {
+        (0..self.blocks).map(move |index| self.start + index * BLOCK)
+    }
+}
+
+impl Subject {
+    pub fn new(photo: Photo, mask: &[u8], mean: [f64; 3]) -> Self {
+        let stride = photo.width.next_multiple_of(BLOCK) + BLOCK;
+        let size = stride * (photo.height + 2 * REACH + 4);
+        let fill = f32::from(grey(mean.map(|channel| channel.round() as u8)));
+        let mut subject = Self { stride, grey: vec![fill; size], depth: vec![0; size], deepest: 0 };
+        fill_planes(&mut subject, photo, mask);
+        subject
+    }
+
+    /// The depth that a pixel must exceed for a filter of this reach to lie within the mask. In a subject too thin
+    /// for that, its inner half is used.
+    pub fn margin(&self, reach: usize) -> u8 {
+        if usize::from(self.deepest) > reach { reach as u8 } else { self.deepest / 2 }
+    }
+
+    pub fn runs(&self, margin: u8) -> Vec<Run> {
+        let rows = self.depth.chunks_exact(self.stride).enumerate();
+        rows.filter_map(|(y, row)| {
+            span(row, margin).map(|span| {
+                // Aligned blocks load faster. The padding before a row is as wide as this may step back.
+                let start = span.start / 16 * 16;
+                Run { start: y * self.stride + start, blocks: (span.end - start).div_ceil(BLOCK) }
+            })
+        })
+        .collect()
+    }
+}
+
+#[multiversion(targets = "simd")]
+fn fill_planes(subject: &mut Subject, photo: Photo, mask: &[u8]) {
+    let (stride, width) = (subject.stride, photo.width);
+    let origin = |y: usize| (y + REACH + 2) * stride + BLOCK / 2;
+    let mut vertical = vec![0u8; subject.depth.len()];
+    for (y, (pixels, mask)) in photo.pixels.chunks_exact(width).zip(mask.chunks_exact(width)).enumerate() {
+        for ((out, &pixel), &inside) in subject.grey[origin(y)..].iter_mut().zip(pixels).zip(mask) {
+            *out = if inside != 0 { f32::from(grey(pixel)) } else { *out };
+        }
+        let (done, rest) = vertical.split_at_mut(origin(y));
+        for ((out, &above), &inside) in rest.iter_mut().zip(&done[origin(y) - stride..]).zip(mask) {
+            *out = if inside != 0 { above.min(REACH as u8) + 1 } else { 0 };
+        }
+    }
+    for y in (0..photo.height).rev() {
+        let (row, below) = vertical[origin(y)..].split_at_mut(stride);
+        row.iter_mut().zip(&*below).take(width).for_each(|(out, &below)| *out = (*out).min(below + 1));
+        for at in (origin(y)..origin(y) + width).step_by(BLOCK) {
+            let mut depth = *block(&vertical, at);
+            for step in 1..=REACH {
+                let (left, right) = (block(&vertical, at - step), block(&vertical, at + step));
+                for lane in 0..BLOCK {
+                    depth[lane] = depth[lane].min(left[lane].min(right[lane]).max(step as u8));
+                }
+            }
+            subject.depth[at..][..BLOCK].copy_from_slice(&depth);
+        }
+    }
+    subject.deepest = subject.depth.iter().fold(0, |deepest, &depth| deepest.max(depth));
+}
