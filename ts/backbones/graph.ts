@@ -1,0 +1,100 @@
+// Writes ONNX graphs. Weights are not copied: the graph points at their bytes in the safetensors file.
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import type { SafetensorsHeader } from '../support/safetensors.js';
+
+const IR_VERSION = 8;
+const OPSET = 17;
+const FLOAT = 1;
+const EXTERNAL = 1;
+const ATTRIBUTE_INT = 2;
+const ATTRIBUTE_INTS = 7;
+
+/** A field number of onnx.proto, and a whole number, a text or a nested message. */
+type Field = [number, number | string | Uint8Array];
+
+function message(...fields: Field[]): Uint8Array {
+  const writer = new BinaryWriter();
+  for (const [number, value] of fields) {
+    if (typeof value === 'number') writer.tag(number, WireType.Varint).int64(value);
+    else if (typeof value === 'string') writer.tag(number, WireType.LengthDelimited).string(value);
+    else writer.tag(number, WireType.LengthDelimited).bytes(value);
+  }
+  return writer.finish();
+}
+
+function repeated(number: number, values: readonly Field[1][]): Field[] {
+  return values.map((value) => [number, value]);
+}
+
+function valueInfo(name: string, shape: number[]): Uint8Array {
+  const dimensions = repeated(
+    1,
+    shape.map((size) => message([1, size])),
+  );
+  return message([1, name], [2, message([1, message([1, FLOAT], [2, message(...dimensions)])])]);
+}
+
+export class GraphBuilder {
+  readonly #header: SafetensorsHeader;
+  readonly #file: string;
+  readonly #nodes: Uint8Array[] = [];
+  readonly #initializers: Uint8Array[] = [];
+
+  constructor(header: SafetensorsHeader, file: string) {
+    this.#header = header;
+    this.#file = file;
+  }
+
+  has(weight: string): boolean {
+    return weight in this.#header.tensors;
+  }
+
+  shapeOf(weight: string): number[] {
+    return this.#header.tensors[weight].shape;
+  }
+
+  weight(name: string): string {
+    const { shape, data_offsets: offsets } = this.#header.tensors[name];
+    const place = {
+      location: this.#file,
+      offset: this.#header.dataStart + offsets[0],
+      length: offsets[1] - offsets[0],
+    };
+    const entries = Object.entries(place).map(([key, value]) => message([1, key], [2, String(value)]));
+    this.#initializers.push(
+      message(...repeated(1, shape), [2, FLOAT], [8, name], ...repeated(13, entries), [14, EXTERNAL]),
+    );
+    return name;
+  }
+
+  constant(values: number[], shape: number[]): string {
+    const name = `constant${this.#initializers.length}`;
+    this.#initializers.push(
+      message(...repeated(1, shape), [2, FLOAT], [8, name], [9, new Uint8Array(Float32Array.from(values).buffer)]),
+    );
+    return name;
+  }
+
+  /** Adds an operator, and returns the name of its output. */
+  node(operator: string, inputs: string[], attributes: Record<string, number | number[]> = {}): string {
+    const output = `${operator}${this.#nodes.length}`;
+    const encoded = Object.entries(attributes).map(([name, value]) =>
+      Array.isArray(value)
+        ? message([1, name], ...repeated(8, value), [20, ATTRIBUTE_INTS])
+        : message([1, name], [3, value], [20, ATTRIBUTE_INT]),
+    );
+    this.#nodes.push(message(...repeated(1, inputs), [2, output], [4, operator], ...repeated(5, encoded)));
+    return output;
+  }
+
+  finish(input: string, inputShape: number[], output: string, outputShape: number[]): Uint8Array {
+    const graph = message(
+      ...repeated(1, this.#nodes),
+      [2, 'backbone'],
+      ...repeated(5, this.#initializers),
+      [11, valueInfo(input, inputShape)],
+      [12, valueInfo(output, outputShape)],
+    );
+    return message([1, IR_VERSION], [7, graph], [8, message([2, OPSET])]);
+  }
+}

@@ -1,0 +1,26 @@
+import { loadModel, type ScoringOptions } from '../model/model.js';
+import { counted } from '../support/text.js';
+import { EXIT } from './exit-codes.js';
+import { details, headline } from './figures.js';
+import { type CommonOptions, print, printJson, showProgress, warn } from './terminal.js';
+
+const ERRORS_SHOWN = 10;
+
+export async function run(
+  path: string,
+  tables: string[],
+  { json, threads, ...reading }: CommonOptions & ScoringOptions,
+): Promise<number> {
+  const model = await loadModel(path, { threads, onProgress: showProgress });
+  const result = await model.evaluate(tables, reading).finally(() => model.close());
+  const { unscored, unlabelled } = result;
+  if (unlabelled > 0) warn(`left out ${counted(unlabelled, 'row')} with no target`);
+  if (unscored.length > 0)
+    warn(
+      `${counted(unscored.length, 'row')} could not be scored, and ${model.task === 'classify' ? 'count as wrong' : 'are not in the figures'}:`,
+    );
+  for (const { detail } of unscored.slice(0, ERRORS_SHOWN)) warn(`  ${detail}`);
+  if (json) printJson(result);
+  else print(`${headline(result)} on ${counted(result.n, 'row')}\n${details(result)}`);
+  return unscored.length > 0 ? EXIT.someRowsUnscored : EXIT.done;
+}

@@ -1,0 +1,37 @@
+// Metrics in words.
+import type { ClassMetrics, NumberMetrics } from '../training/metrics.js';
+import type { Validation } from '../training/validation.js';
+import { columns } from './terminal.js';
+
+export function percent(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
+}
+
+export function short(value: number | null): string {
+  return value === null ? '-' : String(Number(value.toPrecision(3)));
+}
+
+export function headline(metrics: ClassMetrics | NumberMetrics): string {
+  return 'accuracy' in metrics ? `accuracy ${percent(metrics.accuracy)}` : `RMSE ${short(metrics.rmse)}`;
+}
+
+export function details(metrics: ClassMetrics | NumberMetrics): string {
+  if ('rmse' in metrics) return `R2 ${short(metrics.r2)}, RPD ${short(metrics.rpd)}, bias ${short(metrics.bias)}`;
+  const { precision, recall, f1, mcc, classes, confusion, recallByClass } = metrics;
+  const rows = classes.map((label, place) => {
+    const own = recallByClass[label];
+    return [label, ...confusion[place], own === null ? '-' : percent(own)];
+  });
+  const figures = `precision ${precision.toFixed(3)}, recall ${recall.toFixed(3)}, F1 ${f1.toFixed(3)}, MCC ${mcc.toFixed(3)}`;
+  return `${figures}\n\n${columns([['true \\ predicted', ...classes, 'recall'], ...rows])}`;
+}
+
+export function verdict(validation: Validation): string {
+  const [format, guess] = 'accuracy' in validation ? [percent, 'the commonest class'] : [short, 'the mean'];
+  const { interval, baseline, n, scheme, notValidated } = validation;
+  return [
+    `${headline(validation)} (95% interval ${interval.map(format).join(' to ')}); always giving ${guess} scores ${format(baseline)}`,
+    `from ${n} rows by ${scheme}`,
+    ...(notValidated.length > 0 ? [`not validated, since each lies in one group: ${notValidated.join(', ')}`] : []),
+  ].join('\n');
+}

@@ -1,0 +1,110 @@
+#!/usr/bin/env node
+// Declares the commands. Each loads its own code when it runs, so that --help is quick.
+import { availableParallelism, constants } from 'node:os';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { faultOf } from '../support/errors.js';
+import { packageVersion } from '../support/package.js';
+import { EXIT } from './exit-codes.js';
+
+// sharp decodes on libuv's threads, of which there are otherwise only four.
+process.env.UV_THREADPOOL_SIZE ??= String(Math.max(4, availableParallelism() + 1));
+
+// Through `exit`, whose handlers remove unfinished files and wait for calls in flight.
+for (const signal of ['SIGINT', 'SIGTERM'] as const)
+  process.once(signal, () => process.exit(128 + constants.signals[signal]));
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') console.error(`error: cannot write to standard output: ${error.message}`);
+  process.exit(error.code === 'EPIPE' ? EXIT.done : EXIT.failed);
+});
+
+function wholeNumber(text: string): number {
+  if (!/^-?\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+const seed = (): Option =>
+  new Option('--seed <n>', 'seed for everything drawn at random (default: 0)').argParser(wholeNumber);
+
+const program = new Command('spectrograde')
+  .description('Grade food from spectra and photos.')
+  .version(packageVersion())
+  .exitOverride();
+
+/** `handler` is the module in this folder whose `run` gets the arguments and options, and may return an exit code. */
+function command(usage: string, description: string, handler: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('--threads <n>', 'threads to use (default: every core)', wholeNumber)
+    .option('--json', 'print the result as JSON')
+    .action(async (...args) => {
+      process.exitCode = await (await import(`./${handler}.js`)).run(...args.slice(0, -1));
+    });
+}
+
+function withScoringOptions(command: Command): Command {
+  return command
+    .optionsGroup('Reading tables:')
+    .option('--id <column>', 'the column of sample ids')
+    .addOption(new Option('--join <by>', 'pair the rows of several tables by id or in order').choices(['id', 'row']))
+    .option('--where <column=value>', 'use only the rows that match; may be repeated', repeatable)
+    .option('--white <file>', 'white reference for all spectra')
+    .option('--dark <file>', 'dark reference for all spectra');
+}
+
+function withTrainingOptions(command: Command): Command {
+  command
+    .requiredOption('--target <column>', 'the column to predict')
+    .option('--backbone <name>', 'the network of every embed step')
+    .option('--folds <n>', 'folds of the estimate (default: 5)', wholeNumber)
+    .addOption(seed());
+  return withScoringOptions(command)
+    .option('--group <columns>', 'rows that share these stay in one fold, or "none" (default: found from the data)')
+    .addOption(
+      new Option('--task <task>', 'classes or numbers (default: by the target)').choices(['classify', 'regress']),
+    )
+    .option('--classes <a,b,c>', 'the classes, in their order')
+    .option('--features <A,B,FIRST..LAST>', 'columns beside the target to use as the input "sensor"')
+    .option('--axis <first:last>', 'the wavelengths of numbered columns')
+    .addOption(new Option('--unit <unit>', 'the unit of the axis').choices(['nm', 'cm-1']))
+    .option('--range <from:to,...>', 'use only these parts of the axis');
+}
+
+withTrainingOptions(
+  command('train <tables...>', 'fit a model, and estimate how good it is', 'train')
+    .requiredOption('--out <model>', 'the .sgm file to write')
+    .option('--recipe <name|file>', 'a preset or a JSON file')
+    .option('--no-validate', 'skip the estimate'),
+);
+withScoringOptions(
+  command('predict <model> <inputs...>', 'score tables, or photos and folders of them', 'predict').option(
+    '--out <file>',
+    'a .csv, .jsonl or .json file (default: standard output)',
+  ),
+);
+withScoringOptions(
+  command('evaluate <model> <tables...>', "compare a model's answers with known ones", 'evaluate').option(
+    '--target <column>',
+    'the column of known answers (default: as in training)',
+  ),
+);
+command('recipes [name]', "list the presets, or print a preset or a model's recipe to edit", 'recipes');
+command('demo', 'grade real meat spectra and a simulated study', 'demo')
+  .option('--out <folder>', 'where its tables go (default: spectrograde-demo)')
+  .addOption(seed());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  } else {
+    const { code, message } = faultOf(error);
+    (await import('./terminal.js')).warn(`error: ${message.replace(/^options\.(\w+)/, '--$1')} [${code}]`);
+    process.exitCode = code === 'INVALID_OPTION' ? EXIT.usage : EXIT.failed;
+  }
+}

@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import { extname } from 'node:path';
+import { loadModel, type ScoringOptions } from '../model/model.js';
+import type { Prediction } from '../model/prediction.js';
+import { csvLine } from '../support/csv-text.js';
+import { fail } from '../support/errors.js';
+import { writeWhole } from '../support/files.js';
+import { counted } from '../support/text.js';
+import { EXIT } from './exit-codes.js';
+import { checkOutput } from './output.js';
+import { type CommonOptions, printJson, showProgress, warn } from './terminal.js';
+
+interface Format {
+  head(fields: string[]): string;
+  row(prediction: Prediction, index: number): string;
+  tail: string;
+}
+
+const FORMATS: Record<string, Format> = {
+  '.csv': { head: csvLine, row: (prediction) => csvLine(Object.values(prediction)), tail: '' },
+  '.jsonl': { head: () => '', row: (prediction) => `${JSON.stringify(prediction)}\n`, tail: '' },
+  '.json': {
+    head: () => '[',
+    row: (prediction, index) => `${index > 0 ? ',' : ''}\n${JSON.stringify(prediction)}`,
+    tail: '\n]\n',
+  },
+};
+
+export async function run(
+  path: string,
+  inputs: string[],
+  { out, json, threads, ...reading }: CommonOptions & ScoringOptions & { out?: string },
+): Promise<number> {
+  const format = FORMATS[out === undefined ? (json ? '.json' : '.csv') : extname(out).toLowerCase()];
+  if (!format) fail('INVALID_OPTION', `--out must end in .csv, .jsonl or .json, and is "${out}"`);
+  if (out) checkOutput(out, [path, ...inputs, reading.white, reading.dark]);
+  const model = await loadModel(path, { threads, onProgress: showProgress });
+  const tally = { rows: 0, errors: 0 };
+  let firstError: string | undefined;
+
+  // The head waits for the first batch, so that a table that is refused prints nothing.
+  async function* text(): AsyncGenerator<string> {
+    let head = format.head(model.fields);
+    for await (const batch of model.predictFiles(inputs, reading)) {
+      const errors = batch.filter(({ status }) => status === 'error');
+      tally.errors += errors.length;
+      firstError ??= errors[0]?.detail;
+      yield head + batch.map((prediction) => format.row(prediction, tally.rows++)).join('');
+      head = '';
+      if (tally.rows > 0 && (out || !process.stdout.isTTY))
+        showProgress({ stage: 'scoring', done: tally.rows, total: 0 });
+    }
+    yield head + format.tail;
+  }
+
+  try {
+    if (out) await writeWhole(out, text());
+    else for await (const chunk of text()) if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+  } finally {
+    await model.close();
+  }
+  const failures = tally.errors > 0 ? `; ${tally.errors} could not be scored, the first because ${firstError}` : '';
+  warn(`scored ${tally.rows - tally.errors} of ${counted(tally.rows, 'row')}${failures}`);
+  if (out && json) printJson({ ...tally, out });
+  return tally.errors > 0 ? EXIT.someRowsUnscored : EXIT.done;
+}

@@ -1,0 +1,141 @@
+import { z } from 'zod';
+import { isList, type MatrixLike, rowOf, toMatrix, toVector, type Vector } from '../kernels/matrix.js';
+import { native } from '../native/addon.js';
+import { checked } from '../support/checked.js';
+import { fail, within } from '../support/errors.js';
+import { range } from '../support/lists.js';
+import { type AxisOptions, spectrumSpec } from './axis.js';
+import { Dataset } from './dataset.js';
+import { type PhotoSource, photosOf, pickColumns, tableOf } from './frame.js';
+import { type FeaturesSpec, type Input, inputTable, USUAL_NAME } from './inputs.js';
+import { axisOptions, targetOptions } from './options.js';
+import type { Column } from './samples.js';
+import { calibrator, REFERENCES, type References } from './spectrum.js';
+import type { Task } from './target.js';
+
+type Cells = ArrayLike<string | number | boolean | null | undefined>;
+
+export interface SpectraInput extends References {
+  axis?: Vector;
+  values: MatrixLike;
+  unit?: 'nm' | 'cm-1';
+}
+
+export interface FeaturesInput {
+  names?: string[];
+  values: MatrixLike;
+}
+
+export interface DatasetSource extends AxisOptions {
+  /** Spectra have an `axis` or the name `spectrum`; photos are paths or Buffers; any other matrix is features. */
+  inputs: Record<string, SpectraInput | FeaturesInput | MatrixLike | readonly PhotoSource[]>;
+  target?: Cells;
+  id?: Cells;
+  /** Rows with one value stay in one fold. `'none'` turns off the search for groups. */
+  group?: Cells | 'none';
+  task?: Task;
+  /** The classes, in their order. */
+  classes?: (string | number)[];
+}
+
+const cells = z.custom<Cells>(isList, 'expected an array');
+
+const sourceSchema = z.strictObject({
+  inputs: z.record(
+    z.string(),
+    z.custom<DatasetSource['inputs'][string]>(
+      (value) => typeof value === 'object' && value !== null,
+      'expected spectra, photos or a matrix',
+    ),
+  ),
+  target: cells.optional(),
+  id: cells.optional(),
+  group: z.union([z.literal('none'), cells], 'expected an array, or "none"').optional(),
+  ...axisOptions,
+  ...targetOptions,
+});
+
+/** Numbers are copied; photo Buffers are not. */
+export function createDataset(given: DatasetSource): Dataset {
+  const source = checked(sourceSchema, given, 'INVALID_OPTION', 'dataset');
+  const inputs = Object.entries(source.inputs).map(([name, values]) =>
+    within(`input "${name}"`, () => readInput(name, values, source)),
+  );
+  const size =
+    inputs[0]?.frame.rows ?? fail('MISSING_INPUT', 'dataset.inputs is empty; give it spectra, photos or features');
+  if (size === 0) fail('TOO_FEW_ROWS', `input "${inputs[0].spec.name}" has no rows`);
+  const checkSize = (what: string, count: number): void => {
+    if (count !== size)
+      fail('INVALID_INPUT', `${what} has ${count} rows where input "${inputs[0].spec.name}" has ${size}`);
+  };
+  for (const { spec, frame } of inputs) checkSize(`input "${spec.name}"`, frame.rows);
+
+  const places = range(size).map((row) => `row ${row + 1}`);
+  const column = (name: string, values: Cells | undefined): Column[] => {
+    if (values === undefined || values === 'none') return [];
+    checkSize(name, values.length);
+    const texts = Array.from(values, (value) => (Number.isNaN(value) ? '' : String(value ?? '').trim()));
+    return [{ name, places, texts, numbers: texts.map((text) => Number(text || Number.NaN)) }];
+  };
+  const ids = column('id', source.id)[0]?.texts ?? places.map((_, row) => String(row + 1));
+  const samples = {
+    ids,
+    places,
+    faults: places.map(() => undefined),
+    inputs,
+    columns: [...column('target', source.target), ...column('group', source.group)],
+  };
+  const group = source.group && [source.group === 'none' ? 'none' : 'group'];
+  return new Dataset(samples, { target: source.target && 'target', group }, source);
+}
+
+function readInput(name: string, given: DatasetSource['inputs'][string], options: AxisOptions): Input {
+  const isPhoto = (value: unknown): boolean =>
+    typeof value === 'string' || (name === USUAL_NAME.photo ? value instanceof Uint8Array : Buffer.isBuffer(value));
+  if (Array.isArray(given) && (name === USUAL_NAME.photo || isPhoto(given[0]))) {
+    const stray = given.findIndex((value) => !isPhoto(value));
+    if (stray >= 0) fail('BAD_PHOTO', `row ${stray + 1} is neither a path nor a Buffer`);
+    return { spec: { kind: 'photo', name }, frame: photosOf([...given]) };
+  }
+  const input = (!isList(given) && 'values' in given ? given : { values: given }) as SpectraInput &
+    FeaturesInput & { shape?: number[] };
+  const labels = input.axis ?? input.names;
+  const matrix = toMatrix(
+    input.shape ? { data: input.values as Vector, shape: input.shape } : input.values,
+    'values',
+    labels?.length,
+  );
+  if (labels && labels.length !== matrix.cols)
+    fail(
+      'INVALID_INPUT',
+      `the rows have ${matrix.cols} values and the ${input.axis ? 'axis' : 'names'} ${labels.length}`,
+    );
+  const whole = tableOf(matrix.data.slice(), range(matrix.cols).map(String));
+
+  if (!input.axis && name !== USUAL_NAME.spectrum) {
+    const columns = input.names ?? whole.names;
+    if (new Set(columns).size < columns.length) fail('INVALID_INPUT', 'two columns have the same name');
+    const spec: FeaturesSpec = { kind: 'features', name, columns: [...columns] };
+    return finite({ spec, frame: inputTable(spec, whole.data) }, columns);
+  }
+  const header = input.axis ? Array.from(toVector(input.axis, 'axis')) : range(matrix.cols);
+  const spec = spectrumSpec(
+    name,
+    { header, unit: input.unit },
+    REFERENCES.filter((reference) => input[reference] !== undefined),
+    options,
+  );
+  const frame = inputTable(spec, pickColumns(whole, spec.positions).data);
+  finite({ spec, frame }, spec.axis);
+  const calibrate = calibrator(spec);
+  for (const row of spec.references.length > 0 ? range(frame.rows) : []) calibrate(rowOf(frame, row), input);
+  return { spec, frame };
+}
+
+function finite(input: Input & { frame: { kind: 'table' } }, columns: readonly (string | number)[]): Input {
+  for (const row of native.nonFiniteRows(input.frame)) {
+    const column = rowOf(input.frame, row).findIndex((value) => !Number.isFinite(value));
+    fail('BAD_CELL', `row ${row + 1}, column ${columns[column]} is not a number`);
+  }
+  return input;
+}

@@ -1,0 +1,63 @@
+import { type Frame, type Table, tableOf } from './frame.js';
+
+export type Reference = 'white' | 'dark';
+
+export interface SpectrumSpec {
+  kind: 'spectrum';
+  name: string;
+  /** The bands in use, ascending. */
+  axis: number[];
+  unit?: string;
+  /** The numbers that headed the training data's columns, in its order. A bare array is laid out like them. */
+  header: number[];
+  /** Where in `header` each band of `axis` is. */
+  positions: number[];
+  /** The references that calibrate each spectrum. */
+  references: Reference[];
+}
+
+export interface FeaturesSpec {
+  kind: 'features';
+  name: string;
+  columns: string[];
+}
+
+export interface PhotoSpec {
+  kind: 'photo';
+  name: string;
+}
+
+/** What an input is, and so what a sample must bring for it. */
+export type InputSpec = SpectrumSpec | FeaturesSpec | PhotoSpec;
+
+export interface Input {
+  spec: InputSpec;
+  frame: Frame;
+}
+
+/** The name that stands for an input when it is the only one of its kind. */
+export const USUAL_NAME: Record<InputSpec['kind'], string> = {
+  spectrum: 'spectrum',
+  photo: 'photo',
+  features: 'sensor',
+};
+
+export function findInput(specs: readonly InputSpec[], name: string): InputSpec | undefined {
+  const alike = specs.filter((spec) => USUAL_NAME[spec.kind] === name);
+  return specs.find((spec) => spec.name === name) ?? (alike.length === 1 ? alike[0] : undefined);
+}
+
+const columnNames = new WeakMap<InputSpec, string[]>();
+
+export function inputTable(spec: SpectrumSpec | FeaturesSpec, data: Float64Array): Table {
+  const axis = spec.kind === 'spectrum' ? spec.axis : undefined;
+  const prefix = spec.name === USUAL_NAME.spectrum ? '' : `${spec.name}.`;
+  const names =
+    columnNames.get(spec) ?? (spec.kind === 'spectrum' ? spec.axis : spec.columns).map((name) => prefix + name);
+  columnNames.set(spec, names);
+  return tableOf(data, names, axis);
+}
+
+export function widthOf(spec: SpectrumSpec | FeaturesSpec): number {
+  return spec.kind === 'spectrum' ? spec.axis.length : spec.columns.length;
+}

@@ -1,0 +1,183 @@
+// Several tables as one run of samples: stacked where they continue each other, joined where they describe the same samples.
+import { type Fault, fail } from '../support/errors.js';
+import { range, sameItems } from '../support/lists.js';
+import { folded } from '../support/text.js';
+import type { Layout } from './layout.js';
+import { type CheckedTableOptions, conditionsOf } from './options.js';
+import { type Column, columnOf, type Samples, stackSamples, takeSamples } from './samples.js';
+import { type TablePlan, tableSamples } from './table-samples.js';
+
+const SCAN_ROWS = 65_536;
+
+/** Tables that are read one after the other. */
+export type Stack = TablePlan[];
+
+function idsOf({ file, id }: Layout): string[] {
+  return id === undefined
+    ? []
+    : [...file.batches(SCAN_ROWS, { notes: [id] })].flatMap((batch) => batch.texts).filter(Boolean);
+}
+
+/** Puts together the tables that have the same columns and no id in common. */
+export function findStacks(layouts: readonly Layout[], options: CheckedTableOptions): Layout[][] {
+  const columnsOf = ({ file }: Layout): string[] => file.header.map(folded).sort();
+  const stacks: { layouts: Layout[]; ids?: Set<string> }[] = [];
+  for (const layout of layouts) {
+    const alike = stacks.filter(
+      ({ layouts: [first] }) =>
+        sameItems(columnsOf(first), columnsOf(layout)) &&
+        (!(first.named || layout.named) || first.name === layout.name),
+    );
+    // A blank-headed column is a data frame's row numbers, which start again in every file.
+    const ids = alike.length > 0 && layout.file.header[layout.id ?? -1] ? idsOf(layout) : [];
+    const stack = alike.find((stack) => {
+      stack.ids ??= new Set(idsOf(stack.layouts[0]));
+      return options.join !== 'row' && !ids.some((id) => stack.ids?.has(id));
+    });
+    for (const id of ids) stack?.ids?.add(id);
+    if (stack) stack.layouts.push(layout);
+    else stacks.push({ layouts: [layout] });
+  }
+  return stacks.map((stack) => stack.layouts);
+}
+
+function* stackedSamples(stack: Stack, options: CheckedTableOptions, batchRows: number): Generator<Samples> {
+  let rows = 0;
+  for (const plan of stack) {
+    for (const batch of tableSamples(plan, options, batchRows, rows + 1)) {
+      rows += batch.ids.length;
+      yield batch;
+    }
+  }
+}
+
+function nameOf(stack: Stack): string {
+  return stack.map(({ layout }) => layout.file.path).join(' + ');
+}
+
+/** The stack whose rows become the samples: the one that repeats ids, or else the first with an input. */
+function chooseLeader(stacks: Stack[], options: CheckedTableOptions): Stack {
+  const first = stacks.find(([{ bindings }]) => bindings.length > 0) ?? stacks[0];
+  if (stacks.length === 1 || options.join === 'row') return first;
+  const repeats = stacks.flatMap((stack) => {
+    if (stack.some(({ layout }) => layout.id === undefined)) {
+      fail(
+        'MISSING_COLUMN',
+        `${nameOf(stack)} has no id column to join on; add one, name it with --id, or pair rows in order with --join row`,
+      );
+    }
+    const seen = new Set<string>();
+    const id = stack.flatMap(({ layout }) => idsOf(layout)).find((id) => seen.size === seen.add(id).size);
+    return id === undefined ? [] : [{ stack, text: `${nameOf(stack)} repeats "${id}"` }];
+  });
+  if (repeats.length > 1)
+    fail(
+      'BAD_TABLE',
+      `only one of the tables to join may repeat an id, but ${repeats.map(({ text }) => text).join(' and ')}`,
+    );
+  return repeats[0]?.stack ?? first;
+}
+
+/** One sample for each row of the leading table, in its order, then one with a fault for each id that it lacks. */
+export function* joinedSamples(stacks: Stack[], options: CheckedTableOptions, batchRows: number): Generator<Samples> {
+  const leader = chooseLeader(stacks, options);
+  const held = stacks.map((stack) => (stack === leader ? undefined : holdStack(stack, options)));
+  const byRow = options.join === 'row';
+  let count = 0;
+  let template: Samples | undefined;
+
+  const join = (own: Samples, keys: string[], ownRowsExist: boolean): Samples => {
+    const parts = stacks.map((stack, index) => {
+      const other = held[index];
+      const rows = other
+        ? keys.map((key) => other.rowOf.get(key) ?? -1)
+        : keys.map((_, row) => (ownRowsExist ? row : -1));
+      for (const key of keys) other?.unused.delete(key);
+      return { stack, rows, samples: takeSamples(other?.samples ?? own, rows) };
+    });
+    const places = keys.map((_, row) =>
+      ownRowsExist ? own.places[row] : (parts.find(({ rows }) => rows[row] >= 0)?.samples.places[row] ?? ''),
+    );
+    const faults = keys.map((key, row): Fault | undefined => {
+      const lacking = parts.find(({ rows }) => rows[row] < 0);
+      if (lacking && byRow)
+        fail('BAD_TABLE', `--join row needs tables of one length, but ${nameOf(lacking.stack)} has no row ${key}`);
+      if (lacking)
+        return { code: 'UNMATCHED_ID', message: `${places[row]}: id "${key}" is not in ${nameOf(lacking.stack)}` };
+      return parts.map(({ samples }) => samples.faults[row]).find(Boolean);
+    });
+    const columns = mergeColumns(
+      parts.flatMap(({ samples }) => samples.columns),
+      options.target,
+    );
+    return {
+      ids: byRow ? own.ids : keys,
+      places,
+      faults,
+      inputs: parts.flatMap(({ samples }) => samples.inputs),
+      columns,
+    };
+  };
+
+  for (const batch of stackedSamples(leader, options, batchRows)) {
+    template = batch;
+    const keys = byRow ? batch.ids.map((_, row) => String(count + row + 1)) : batch.ids;
+    count += keys.length;
+    yield matching(stacks.length === 1 ? batch : join(batch, keys, true), options);
+  }
+  const unused = [...new Set(held.flatMap((other) => [...(other?.unused ?? [])]))];
+  if (unused.length > 0) yield matching(join(template ?? noRows(leader), unused, false), options);
+}
+
+function noRows(stack: Stack): never {
+  return fail('TOO_FEW_ROWS', `${nameOf(stack)} has no rows under its header`);
+}
+
+function holdStack(
+  stack: Stack,
+  options: CheckedTableOptions,
+): { samples: Samples; rowOf: Map<string, number>; unused: Set<string> } {
+  const batches = [...stackedSamples(stack, options, SCAN_ROWS)];
+  const samples = batches.length > 0 ? stackSamples(batches) : noRows(stack);
+  // A row without an id can match nothing, and is known by its place.
+  const keyOf = (id: string, row: number): string =>
+    options.join === 'row' ? String(row + 1) : id || samples.places[row];
+  const rowOf = new Map(samples.ids.map((id, row) => [keyOf(id, row), row]));
+  return { samples, rowOf, unused: new Set(rowOf.keys()) };
+}
+
+/** Keeps the first column of each name. Tables that disagree on the target are not describing the same samples. */
+function mergeColumns(columns: Column[], target: string | undefined): Column[] {
+  const [first, ...more] = columns.filter(({ name }) => name === target);
+  for (const other of more) {
+    const differs = (text: string, row: number): boolean =>
+      text !== '' &&
+      other.texts[row] !== '' &&
+      folded(text) !== folded(other.texts[row]) &&
+      first.numbers[row] !== other.numbers[row];
+    const row = first.texts.findIndex(differs);
+    if (row < 0) continue;
+    const clash = `"${first.texts[row]}" in ${first.places[row]} and "${other.texts[row]}" in ${other.places[row]}`;
+    fail(
+      'BAD_TABLE',
+      `the tables share ids, so they are joined, but one id has ${target} ${clash}; to stack them, make the ids distinct`,
+    );
+  }
+  return columns.filter((column, index) => columns.findIndex(({ name }) => name === column.name) === index);
+}
+
+function matching(samples: Samples, options: CheckedTableOptions): Samples {
+  let rows = range(samples.ids.length);
+  for (const { column, value } of conditionsOf(options)) {
+    const { texts, numbers } =
+      columnOf(samples, column) ?? fail('MISSING_COLUMN', `one of the tables has no column "${column}" for --where`);
+    // A row whose cells are out of line cannot be judged, so it stays to be reported.
+    rows = rows.filter(
+      (row) =>
+        folded(texts[row]) === folded(value) ||
+        (value !== '' && numbers[row] === Number(value)) ||
+        samples.faults[row]?.code === 'BAD_TABLE',
+    );
+  }
+  return takeSamples(samples, rows);
+}

@@ -1,0 +1,138 @@
+// Which column of a table is what.
+import { existsSync } from 'node:fs';
+import { parse } from 'node:path';
+import { fail } from '../support/errors.js';
+import { range } from '../support/lists.js';
+import { CsvFile } from './csv.js';
+import { type CheckedTableOptions, type ColumnRoles, conditionsOf, groupColumns } from './options.js';
+import { findSpectralColumns, type SpectralColumns } from './spectral-columns.js';
+
+const PATH_COLUMNS = ['photo', 'spectrum', 'white', 'dark'] as const;
+const ROWS_TO_JUDGE = 100;
+
+export interface Layout {
+  file: CsvFile;
+  /** From `NAME=FILE`, or else the file's own name. */
+  name: string;
+  named: boolean;
+  /** Absent when rows are known only by their number. */
+  id?: number;
+  paths: Partial<Record<(typeof PATH_COLUMNS)[number], number>>;
+  spectra: SpectralColumns[];
+  /** The target, group and `where` columns that are here, under the names that the options give them. */
+  roles: Map<string, number>;
+  /** The columns that `features` names, if they are here. */
+  features: number[];
+  /** Columns with no role, outside the longest spectral run. */
+  others: number[];
+  /** Those of them that hold numbers. */
+  numeric: number[];
+}
+
+/** `remembered` is what a model knows of its training tables; `inputColumns` are its named features. */
+export function readLayout(
+  argument: string,
+  options: CheckedTableOptions,
+  remembered: ColumnRoles = {},
+  inputColumns: string[] = [],
+): Layout {
+  const [, name, path = argument] = existsSync(argument) ? [] : (/^([\w.-]+)=(.+)$/.exec(argument) ?? []);
+  const roleNames = [
+    options.target,
+    ...groupColumns(options),
+    ...conditionsOf(options).map(({ column }) => column),
+  ].filter((role) => role !== undefined);
+  const pastNames = [remembered.target, ...(remembered.group ?? []), ...inputColumns].filter(
+    (role) => role !== undefined,
+  );
+  const file = new CsvFile(path, [
+    options.id ?? remembered.id ?? 'id',
+    ...PATH_COLUMNS,
+    ...roleNames,
+    ...pastNames.slice(0, 5),
+  ]);
+  const present = <Name extends string>(names: readonly Name[]): [Name, number][] =>
+    names.map((column): [Name, number] => [column, file.find(column) ?? -1]).filter(([, place]) => place >= 0);
+
+  const roles = new Map(present(roleNames));
+  const paths = Object.fromEntries(present(PATH_COLUMNS.filter((column) => !roles.has(column))));
+  const features = namedFeatures(file, options);
+  const namedId = present([options.id ?? remembered.id ?? 'id', 'id'])[0]?.[1];
+  const taken = new Set([
+    ...roles.values(),
+    ...Object.values(paths),
+    ...features,
+    ...present(pastNames).map(([, place]) => place),
+    namedId ?? -1,
+  ]);
+  const spectra = findSpectralColumns(file.header, taken);
+  for (const place of spectra[0]?.places ?? []) taken.add(place);
+
+  const free = range(file.header.length).filter((place) => !taken.has(place));
+  const { numeric, fractional, empty } = judgeColumns(file, free);
+  const spare = free.filter((place) => !empty.has(place) && (file.header[place] !== '' || place === 0));
+  const holdsInput =
+    spectra.length > 0 || Object.keys(paths).length > 0 || inputColumns.length > 0 || roles.has(options.target ?? '');
+  // In a table of sensor readings the numeric columns have a role: they are the input.
+  const roleless = spare.filter((place) => holdsInput || !numeric.has(place));
+  const sole = roleless.length === 1 && !fractional.has(roleless[0]) ? roleless[0] : undefined;
+  const id = namedId ?? (spare[0] === 0 && file.header[0] === '' ? 0 : sole) ?? paths.photo ?? paths.spectrum;
+  const others = spare.filter((place) => place !== id && file.header[place] !== '');
+  return {
+    file,
+    name: name ?? parse(path).name,
+    named: name !== undefined,
+    id,
+    paths,
+    spectra,
+    roles,
+    features,
+    others,
+    numeric: others.filter((place) => numeric.has(place)),
+  };
+}
+
+function namedFeatures(file: CsvFile, { features = [], target }: CheckedTableOptions): number[] {
+  if (target !== undefined && file.find(target) === undefined) return [];
+  const place = (name: string): number =>
+    file.find(name) ?? fail('MISSING_COLUMN', `there is no feature column "${name}"; ${file.describeColumns()}`);
+  const places = features.flatMap((item) => {
+    const ends = (file.find(item) === undefined ? item.split('..', 2) : [item]).map(place);
+    return range(Math.max(...ends) - Math.min(...ends) + 1).map((offset) => Math.min(...ends) + offset);
+  });
+  if (target !== undefined && places.includes(place(target)))
+    fail('INVALID_OPTION', `the features include the target "${target}"; leave it out`);
+  return [...new Set(places)];
+}
+
+/** Sorts columns by what their first rows hold. */
+function judgeColumns(file: CsvFile, places: number[]): Record<'numeric' | 'fractional' | 'empty', Set<number>> {
+  const kinds = { numeric: new Set<number>(), fractional: new Set<number>(), empty: new Set<number>() };
+  if (places.length === 0) return kinds;
+  const { lines, texts, textNumbers } = file.firstRows(ROWS_TO_JUDGE, { notes: places });
+  for (const [index, place] of places.entries()) {
+    const filled = lines.map((_, row) => row * places.length + index).filter((cell) => texts[cell] !== '');
+    const numbers = filled.map((cell) => textNumbers[cell]).filter(Number.isFinite);
+    if (filled.length === 0) kinds.empty.add(place);
+    if (2 * numbers.length > filled.length) kinds.numeric.add(place);
+    if (!numbers.every(Number.isInteger)) kinds.fractional.add(place);
+  }
+  return kinds;
+}
+
+/** Fails unless some table has each column that the options name. */
+export function checkNamedColumns(layouts: readonly Layout[], options: CheckedTableOptions): void {
+  const named: [string, string | undefined][] = [
+    ['target', options.target],
+    ['id', options.id],
+    ...groupColumns(options).map((column): [string, string] => ['group', column]),
+    ...conditionsOf(options).map(({ column }): [string, string] => ['where', column]),
+  ];
+  for (const [role, column] of named) {
+    if (column === undefined || layouts.some(({ file }) => file.find(column) !== undefined)) continue;
+    fail(
+      'MISSING_COLUMN',
+      `there is no ${role} column "${column}"; ${layouts.map(({ file }) => file.describeColumns()).join('; ')}`,
+    );
+  }
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { RANGES_PATTERN, SPAN_PATTERN } from './axis.js';
+
+const name = z.string().min(1);
+
+/** `a,b` as typed on a command line, or an array. */
+const names = z.preprocess(
+  (value) => (typeof value === 'string' ? value.split(',') : value),
+  z.array(z.coerce.string().trim().min(1)).min(1),
+);
+
+export const targetOptions = {
+  task: z.enum(['classify', 'regress']).optional(),
+  classes: names.optional(),
+};
+
+export const axisOptions = {
+  axis: z.string().regex(SPAN_PATTERN, 'expected FIRST:LAST, such as 850:1048').optional(),
+  unit: z.enum(['nm', 'cm-1']).optional(),
+  range: z.string().regex(RANGES_PATTERN, 'expected FROM:TO[,FROM:TO], such as 900:1350,1400:1600').optional(),
+};
+
+export const tableOptions = z.strictObject({
+  target: name.optional(),
+  id: name.optional(),
+  join: z.enum(['id', 'row']).optional(),
+  group: names.optional(),
+  features: names.optional(),
+  where: z
+    .preprocess(
+      (value) => (typeof value === 'string' ? [value] : value),
+      z.array(z.string().regex(/^[^=]+=/, 'expected COLUMN=VALUE')),
+    )
+    .optional(),
+  white: name.optional(),
+  dark: name.optional(),
+  ...axisOptions,
+  ...targetOptions,
+});
+
+export type CheckedTableOptions = z.output<typeof tableOptions>;
+
+/** How tables become samples; docs/data.md gives the rules. Lists are arrays, or comma-separated as in the CLI. */
+export interface TableOptions extends Omit<CheckedTableOptions, 'group' | 'features' | 'where' | 'classes'> {
+  /** The columns whose values mark rows to keep in one fold, or `none`. */
+  group?: string | string[];
+  /** Columns of the target's table to use as the input `sensor`. `FIRST..LAST` is a span. */
+  features?: string | string[];
+  /** `COLUMN=VALUE`: use only the rows that match. */
+  where?: string | string[];
+  /** The classes, in their order. */
+  classes?: string | (string | number)[];
+}
+
+/** The columns that played a part in training, which a model remembers so that scoring reads tables the same way. */
+export interface ColumnRoles {
+  id?: string;
+  target?: string;
+  group?: string[];
+}
+
+export function groupColumns({ group }: { group?: string[] }): string[] {
+  return group?.length === 1 && group[0] === 'none' ? [] : (group ?? []);
+}
+
+export function conditionsOf({ where = [] }: CheckedTableOptions): { column: string; value: string }[] {
+  return where.map((text) => ({
+    column: text.slice(0, text.indexOf('=')).trim(),
+    value: text.slice(text.indexOf('=') + 1).trim(),
+  }));
+}

@@ -1,0 +1,114 @@
+import { checked } from '../support/checked.js';
+import { fail, within } from '../support/errors.js';
+import { listed } from '../support/text.js';
+import { spectrumSpec } from './axis.js';
+import { Dataset } from './dataset.js';
+import { type InputSpec, USUAL_NAME } from './inputs.js';
+import { findStacks, joinedSamples, type Stack } from './join.js';
+import { checkNamedColumns, type Layout, readLayout } from './layout.js';
+import { type CheckedTableOptions, type TableOptions, tableOptions } from './options.js';
+import { stackSamples } from './samples.js';
+import { readSpectrum } from './spectrum.js';
+import { bind, pathIn, referencesOf } from './table-samples.js';
+
+const BATCH_ROWS = 4096;
+/** Columns searched for replicate groups; a lab table has far fewer. */
+const MOST_NOTES = 64;
+
+/** A path, or several. `NAME=FILE` names the input that a table holds. */
+export type TablePaths = string | readonly string[];
+
+export function tablePaths(paths: TablePaths): string[] {
+  const list = [paths].flat();
+  if (list.length === 0 || list.some((path) => typeof path !== 'string'))
+    fail('INVALID_OPTION', 'expected the path of a table, or an array of paths');
+  return list;
+}
+
+export async function readDataset(paths: TablePaths, given: TableOptions = {}): Promise<Dataset> {
+  const options = checked(tableOptions, given, 'INVALID_OPTION', 'options');
+  const layouts = tablePaths(paths).map((path) => readLayout(path, options));
+  checkNamedColumns(layouts, options);
+  const groups = findStacks(layouts, options);
+  const names = new Set<string>();
+  const stacks = groups.map((tables): Stack => {
+    const specs = inputsOf(tables[0], options, groups.length > 1, names);
+    const featureTable = specs.some((spec) => spec.kind === 'features') && tables[0].features.length === 0;
+    return tables.map((layout) => ({
+      layout,
+      bindings: specs.map((spec) => bind(spec, layout, options)),
+      notes: layout.others.filter((place) => !(featureTable && layout.numeric.includes(place))).slice(0, MOST_NOTES),
+    }));
+  });
+  if (names.size === 0) {
+    const remedy =
+      'it takes columns headed by wavelengths, a column "photo" or "spectrum" of paths, or columns named with --features';
+    fail('MISSING_INPUT', `found nothing to learn from: ${remedy}; ${layouts[0].file.describeColumns()}`);
+  }
+  const batches = [...joinedSamples(stacks, options, BATCH_ROWS)].filter(({ ids }) => ids.length > 0);
+  if (batches.length === 0) {
+    fail(
+      'TOO_FEW_ROWS',
+      `${listed(layouts.map(({ file }) => file.path))} has no rows ${options.where ? `where ${options.where.join(' and ')}` : 'under its header'}`,
+    );
+  }
+
+  const [{ file, id }] = layouts;
+  const dataset = new Dataset(
+    stackSamples(batches),
+    { id: file.header[id ?? -1] || undefined, target: options.target, group: options.group },
+    options,
+  );
+  const unused = stacks.flatMap(([{ layout, notes }]) => notes.map((place) => layout.file.header[place]));
+  dataset.notes.unshift(`id: ${id === undefined ? 'the row number' : `column "${file.header[id]}"`}`);
+  if (unused.length > 0) dataset.notes.push(`not used as inputs: ${listed(unused)}`);
+  return dataset;
+}
+
+/** The inputs that a table holds. Each gets a name that is not yet among `names`, and is added to them. */
+function inputsOf(layout: Layout, options: CheckedTableOptions, joined: boolean, names: Set<string>): InputSpec[] {
+  const { file, paths, spectra } = layout;
+  const holdsTarget = layout.roles.has(options.target ?? '');
+  const besideTarget = joined && !holdsTarget && options.target !== undefined;
+  const claim = (...wishes: string[]): string => {
+    const name =
+      wishes.find((wish) => !names.has(wish)) ??
+      fail('BAD_TABLE', `two inputs would be named "${wishes[0]}"; name one with NAME=${file.path}`);
+    names.add(name);
+    return name;
+  };
+  const columnNames = (places: number[]): string[] => places.map((place) => file.header[place]);
+  const specs: InputSpec[] = [];
+
+  // Several runs, such as `Mean 1..18` and `SD 1..18`, are a sensor's statistics rather than one spectrum.
+  if (besideTarget && spectra.length !== 1 && paths.photo === undefined && paths.spectrum === undefined) {
+    const places = [...(spectra[0]?.places ?? []), ...layout.numeric].sort((a, b) => a - b);
+    return places.length > 0 ? [{ kind: 'features', name: claim(layout.name), columns: columnNames(places) }] : [];
+  }
+  if (spectra.length > 1 && spectra[0].places.length === spectra[1].places.length) {
+    const runs = spectra.map(({ places }) => `${file.header[places[0]]}..${file.header[places.at(-1) ?? 0]}`);
+    fail(
+      'BAD_TABLE',
+      `${file.path} has several runs of columns that could be the spectrum (${listed(runs)}); name all but one with --features, or split the table`,
+    );
+  }
+  const firstPath =
+    paths.spectrum === undefined ? undefined : file.firstRows(100, { notes: [paths.spectrum] }).texts.find(Boolean);
+  const bands = spectra[0] ?? (firstPath && readSpectrum(pathIn(layout, firstPath)));
+  if (bands) {
+    const name = layout.named || besideTarget ? claim(layout.name) : claim(USUAL_NAME.spectrum, layout.name);
+    specs.push(within(file.path, () => spectrumSpec(name, bands, referencesOf(layout, options), options)));
+  }
+  if (paths.photo !== undefined)
+    specs.push({
+      kind: 'photo',
+      name: layout.named && !bands ? claim(layout.name) : claim(USUAL_NAME.photo, layout.name),
+    });
+  if (layout.features.length > 0)
+    specs.push({
+      kind: 'features',
+      name: claim(USUAL_NAME.features, layout.name),
+      columns: columnNames(layout.features),
+    });
+  return specs;
+}

@@ -1,0 +1,72 @@
+import type { Fault } from '../support/errors.js';
+import { stackFrames, takeFrame } from './frame.js';
+import type { Input } from './inputs.js';
+
+/** A column that is not an input: the target, a group, or a note. */
+export interface Column {
+  name: string;
+  texts: string[];
+  /** NaN where the cell is not a number. */
+  numbers: number[];
+  places: string[];
+}
+
+/** Some samples, column by column. Training gets them all at once and scoring in batches. */
+export interface Samples {
+  ids: string[];
+  /** Where each came from, for messages: `lamb.csv line 7`. */
+  places: string[];
+  /** Why a sample cannot be used. */
+  faults: (Fault | undefined)[];
+  inputs: Input[];
+  columns: Column[];
+}
+
+/** Row -1 gives an empty sample. */
+export function takeSamples(samples: Samples, rows: readonly number[]): Samples {
+  if (rows.length === samples.ids.length && rows.every((row, place) => row === place)) return samples;
+  const take = <Item>(items: Item[], empty: Item): Item[] => rows.map((row) => (row < 0 ? empty : items[row]));
+  return {
+    ids: take(samples.ids, ''),
+    places: take(samples.places, ''),
+    faults: take(samples.faults, undefined),
+    inputs: samples.inputs.map(({ spec, frame }) => ({ spec, frame: takeFrame(frame, rows) })),
+    columns: samples.columns.map(({ name, texts, numbers, places }) => ({
+      name,
+      texts: take(texts, ''),
+      numbers: take(numbers, Number.NaN),
+      places: take(places, ''),
+    })),
+  };
+}
+
+/** The parts have the same inputs, in the same order, and at least the first one's columns. */
+export function stackSamples(parts: readonly Samples[]): Samples {
+  const [first] = parts;
+  if (parts.length === 1) return first;
+  return {
+    ids: parts.flatMap((part) => part.ids),
+    places: parts.flatMap((part) => part.places),
+    faults: parts.flatMap((part) => part.faults),
+    inputs: first.inputs.map(({ spec }, place) => ({
+      spec,
+      frame: stackFrames(parts.map((part) => part.inputs[place].frame)),
+    })),
+    columns: first.columns.flatMap(({ name }) => {
+      const same = parts.map((part) => columnOf(part, name)).filter((column) => column !== undefined);
+      if (same.length < parts.length) return [];
+      return [
+        {
+          name,
+          texts: same.flatMap((c) => c.texts),
+          numbers: same.flatMap((c) => c.numbers),
+          places: same.flatMap((c) => c.places),
+        },
+      ];
+    }),
+  };
+}
+
+export function columnOf({ columns }: Samples, name: string): Column | undefined {
+  return columns.find((column) => column.name === name);
+}

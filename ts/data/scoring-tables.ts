@@ -1,0 +1,115 @@
+// Files to score, as batches of samples with the inputs that a model needs.
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { fail, SpectrogradeError } from '../support/errors.js';
+import { chunks } from '../support/lists.js';
+import { listed } from '../support/text.js';
+import { photosOf } from './frame.js';
+import type { InputSpec } from './inputs.js';
+import { findStacks, joinedSamples, type Stack } from './join.js';
+import { checkNamedColumns, type Layout, readLayout } from './layout.js';
+import type { CheckedTableOptions, ColumnRoles } from './options.js';
+import type { Samples } from './samples.js';
+import { type Binding, bind } from './table-samples.js';
+
+const PHOTO_FILE = /\.(jpe?g|png|tiff?|webp|avif|heic)$/i;
+
+export function scoringBatches(
+  paths: string[],
+  specs: InputSpec[],
+  roles: ColumnRoles,
+  options: CheckedTableOptions,
+  batchRows: number,
+): Iterable<Samples> {
+  if (paths.every((path) => PHOTO_FILE.test(path) || isFolder(path))) return photoBatches(paths, specs, batchRows);
+  const inputColumns = specs.flatMap((spec) => (spec.kind === 'features' ? spec.columns : []));
+  const layouts = paths.map((path) => readLayout(path, options, roles, inputColumns));
+  checkNamedColumns(layouts, options);
+  return joinedSamples(planStacks(layouts, specs, options), options, batchRows);
+}
+
+function planStacks(layouts: Layout[], specs: InputSpec[], options: CheckedTableOptions): Stack[] {
+  const attempt = (spec: InputSpec, layout: Layout): Binding | SpectrogradeError => {
+    try {
+      return bind(spec, layout, options);
+    } catch (error) {
+      if (error instanceof SpectrogradeError) return error;
+      throw error;
+    }
+  };
+  const fits = (spec: InputSpec, layout: Layout): boolean => !(attempt(spec, layout) instanceof Error);
+  const plan = (layout: Layout, own: InputSpec[]): Stack[number] => ({
+    layout,
+    bindings: own.map((spec) => bind(spec, layout, options)),
+    notes: [],
+  });
+  const oneOfEachKind = new Set(specs.map(({ kind }) => kind)).size === specs.length;
+  const complete = (layout: Layout): boolean =>
+    specs.every((spec) => fits(spec, layout)) && (options.target === undefined || layout.roles.has(options.target));
+  if (oneOfEachKind && layouts.every(complete)) return [layouts.map((layout) => plan(layout, specs))];
+
+  const groups = findStacks(layouts, options);
+  const homes = specs.map((spec) => {
+    const able = groups.filter(([layout]) => fits(spec, layout));
+    const rivals = specs.filter(
+      (other) => other.kind === spec.kind && other.kind !== 'features' && able.some(([layout]) => fits(other, layout)),
+    );
+    const home =
+      able.find(([{ name }]) => name === spec.name) ?? (able.length === 1 && rivals.length <= 1 ? able[0] : undefined);
+    if (home) return home;
+    if (able.length > 0) {
+      fail(
+        'MISSING_INPUT',
+        `cannot tell which table holds the input "${spec.name}" (${listed(able.map(([{ file }]) => file.path))}); write it as ${spec.name}=FILE`,
+      );
+    }
+    const errors = groups.map(([layout]) => attempt(spec, layout) as SpectrogradeError);
+    throw errors.find(({ code }) => code !== 'MISSING_COLUMN') ?? errors[0];
+  });
+  // A table that looks like an input but is not the model's would otherwise go unscored without a word.
+  for (const [layout] of groups.filter((group) => !homes.includes(group))) {
+    const refusal = specs
+      .map((spec) => attempt(spec, layout))
+      .find((result) => result instanceof Error && result.code === 'AXIS_MISMATCH');
+    if (refusal && !specs.some(({ name }) => layouts.some((other) => other.name === name))) throw refusal;
+  }
+  return groups.map((group) =>
+    group.map((layout) =>
+      plan(
+        layout,
+        specs.filter((_, index) => homes[index] === group),
+      ),
+    ),
+  );
+}
+
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+function photoBatches(paths: string[], specs: InputSpec[], batchRows: number): Samples[] {
+  if (specs.length > 1 || specs[0].kind !== 'photo') {
+    fail(
+      'MISSING_INPUT',
+      `the model needs ${listed(specs.map(({ name }) => `"${name}"`))}, so it takes a table, and ${paths[0]} is not one`,
+    );
+  }
+  const photosIn = (folder: string): string[] => {
+    const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(
+      (name) => PHOTO_FILE.test(name) && !/(^|[\\/])\./.test(name),
+    );
+    return names.length > 0
+      ? names.sort().map((name) => join(folder, name))
+      : fail('MISSING_INPUT', `${folder} holds no photos`);
+  };
+  return chunks(
+    paths.flatMap((path) => (isFolder(path) ? photosIn(path) : [path])),
+    batchRows,
+  ).map((files) => ({
+    ids: files,
+    places: files.map(() => ''),
+    faults: files.map(() => undefined),
+    inputs: [{ spec: specs[0], frame: photosOf(files) }],
+    columns: [],
+  }));
+}

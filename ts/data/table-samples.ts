@@ -1,0 +1,144 @@
+// The rows of one table, as samples with the inputs that are asked of it.
+import { dirname, resolve } from 'node:path';
+import { rowOf } from '../kernels/matrix.js';
+import { type Fault, fail, faultAt, faultOf, within } from '../support/errors.js';
+import { range } from '../support/lists.js';
+import { listed } from '../support/text.js';
+import { locateBands } from './axis.js';
+import { type Frame, photosOf, pickColumns, tableOf } from './frame.js';
+import { type InputSpec, inputTable, type Reference, type SpectrumSpec } from './inputs.js';
+import type { Layout } from './layout.js';
+import type { CheckedTableOptions } from './options.js';
+import type { Samples } from './samples.js';
+import { calibrator, checkReferences, onAxis, REFERENCES, type References } from './spectrum.js';
+
+/** Where a table keeps an input: in columns of numbers, or in the files that one column names. */
+export interface Binding {
+  spec: InputSpec;
+  numbers: number[];
+  pathColumn?: number;
+}
+
+export interface TablePlan {
+  layout: Layout;
+  bindings: Binding[];
+  /** Columns to read besides the inputs and the roles. */
+  notes: number[];
+}
+
+export function referencesOf({ paths }: Layout, options: CheckedTableOptions): Reference[] {
+  return REFERENCES.filter((name) => options[name] !== undefined || paths[name] !== undefined);
+}
+
+/** Fails, saying what the table lacks, if it cannot supply the input. */
+export function bind(spec: InputSpec, layout: Layout, options: CheckedTableOptions): Binding {
+  const { file, paths, spectra } = layout;
+  const lacks = (what: string): never =>
+    fail('MISSING_COLUMN', `the input "${spec.name}" needs ${what}; ${file.describeColumns()}`);
+  if (spec.kind === 'photo')
+    return { spec, numbers: [], pathColumn: paths.photo ?? lacks('a column "photo" of paths') };
+  if (spec.kind === 'features') {
+    const missing = spec.columns.filter((column) => file.find(column) === undefined);
+    return missing.length > 0
+      ? lacks(`the columns ${listed(missing)}`)
+      : { spec, numbers: spec.columns.map((column) => file.find(column) as number) };
+  }
+  const [run] = spectra;
+  const binding: Binding = run
+    ? { spec, numbers: within(file.path, () => locateBands(spec, run)).map((place) => run.places[place]) }
+    : {
+        spec,
+        numbers: [],
+        pathColumn: paths.spectrum ?? lacks('columns headed by wavelengths, or a column "spectrum" of paths'),
+      };
+  within(file.path, () => checkReferences(spec, referencesOf(layout, options)));
+  return binding;
+}
+
+/** A path as a table holds it: relative to the table, with either kind of slash. */
+export function pathIn({ file }: Layout, cell: string): string {
+  return cell && resolve(dirname(file.path), cell.replaceAll('\\', '/'));
+}
+
+/** `firstRow` numbers the rows of a table that has no ids. */
+export function* tableSamples(
+  plan: TablePlan,
+  options: CheckedTableOptions,
+  batchRows: number,
+  firstRow: number = 1,
+): Generator<Samples> {
+  const { layout, bindings, notes } = plan;
+  const { file, id, roles } = layout;
+  const numbers = bindings.flatMap((binding) => binding.numbers);
+  const pathColumns = [...bindings.map((binding) => binding.pathColumn), layout.paths.white, layout.paths.dark];
+  const texts = [id, ...roles.values(), ...pathColumns].filter((place) => place !== undefined);
+  const textColumns = [...texts, ...notes];
+  const calibrators = bindings.map(({ spec }) => (spec.kind === 'spectrum' ? calibrator(spec) : undefined));
+  const referenceNames = referencesOf(layout, options);
+  let nextRow = firstRow;
+
+  for (const batch of file.batches(batchRows, { numbers, texts, notes })) {
+    const rows = range(batch.lines.length);
+    const cellsOf = <Cell>(cells: ArrayLike<Cell>, place: number): Cell[] => {
+      const index = textColumns.indexOf(place);
+      return rows.map((row) => cells[row * textColumns.length + index]);
+    };
+    const pathsOf = (place: number): string[] => cellsOf(batch.texts, place).map((cell) => pathIn(layout, cell));
+    const places = batch.lines.map((line) => `${file.path} line ${line}`);
+    const faults: (Fault | undefined)[] = rows.map(() => undefined);
+    for (const fault of batch.faults) {
+      faults[fault.row] = faultAt(places[fault.row], {
+        code: fault.column === undefined ? 'BAD_TABLE' : 'BAD_CELL',
+        message: file.describeFault(fault),
+      });
+    }
+
+    const finishSpectra = (spec: SpectrumSpec, index: number, data: Float64Array, files?: string[]): Frame => {
+      const table = inputTable(spec, data);
+      const cells = referenceNames.map((name) => (layout.paths[name] === undefined ? [] : pathsOf(layout.paths[name])));
+      for (const row of files || referenceNames.length > 0 ? rows.filter((row) => !faults[row]) : []) {
+        const references: References = Object.fromEntries(
+          referenceNames.map((name, place) => [name, cells[place][row] || (options[name] ?? '')]),
+        );
+        try {
+          if (files) rowOf(table, row).set(onAxis(spec, files[row]));
+          calibrators[index]?.(rowOf(table, row), references);
+        } catch (error) {
+          faults[row] = faultAt(places[row], faultOf(error));
+        }
+      }
+      return table;
+    };
+    let offset = 0;
+    const inputs = bindings.map(({ spec, numbers: own, pathColumn }, index) => {
+      const files = pathColumn === undefined ? undefined : pathsOf(pathColumn);
+      if (spec.kind === 'photo') return { spec, frame: photosOf(files ?? []) };
+      if (files && spec.kind === 'spectrum')
+        return { spec, frame: finishSpectra(spec, index, new Float64Array(rows.length * spec.axis.length), files) };
+      const { data } = pickColumns(
+        tableOf(
+          batch.numbers,
+          numbers.map(() => ''),
+        ),
+        own.map((_, column) => offset + column),
+      );
+      offset += own.length;
+      return { spec, frame: spec.kind === 'spectrum' ? finishSpectra(spec, index, data) : inputTable(spec, data) };
+    });
+
+    const named = [...roles, ...notes.map((place): [string, number] => [file.header[place], place])];
+    yield {
+      ids: id === undefined ? rows.map((row) => String(nextRow + row)) : cellsOf(batch.texts, id),
+      places,
+      faults,
+      inputs,
+      columns: named.map(([name, place]) => ({
+        name,
+        places,
+        texts: cellsOf(batch.texts, place),
+        numbers: cellsOf(batch.textNumbers, place),
+      })),
+    };
+    nextRow += rows.length;
+  }
+}

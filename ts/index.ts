@@ -1,0 +1,18 @@
+export { createDataset, type DatasetSource, type FeaturesInput, type SpectraInput } from './data/create-dataset.js';
+export type { Dataset } from './data/dataset.js';
+export type { InputSpec } from './data/inputs.js';
+export type { TableOptions } from './data/options.js';
+export { readDataset } from './data/read-dataset.js';
+export type { Sample } from './data/sample.js';
+export { type DemoOptions, type DemoResult, demo } from './demo/demo.js';
+export type { MatrixLike } from './kernels/matrix.js';
+export type { Evaluation } from './model/evaluation.js';
+export { type LoadOptions, loadModel, type Model, type ScoringOptions } from './model/model.js';
+export type { Prediction } from './model/prediction.js';
+export type { Recipe } from './recipes/recipe.js';
+export { recipes } from './recipes/resolve.js';
+export { type ErrorCode, SpectrogradeError } from './support/errors.js';
+export type { Progress } from './support/progress.js';
+export type { ClassMetrics, NumberMetrics } from './training/metrics.js';
+export { type TrainOptions, train } from './training/train.js';
+export type { Validation } from './training/validation.js';

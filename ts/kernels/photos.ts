@@ -1,0 +1,55 @@
+import { native } from '../native/addon.js';
+import { wholeNumber } from './matrix.js';
+
+/** 8-bit sRGB, three bytes a pixel, row by row. */
+export interface Pixels {
+  rgb: Uint8Array;
+  width: number;
+  height: number;
+}
+
+export interface Rectangle {
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+}
+
+export interface Segmentation {
+  /** The subject's bounds, and one byte for each pixel within them. Absent when nothing stands out. */
+  region?: Rectangle & { mask: Uint8Array };
+  /** The subject's share of the frame. */
+  share: number;
+  darkBackdrop: boolean;
+  /** Whether this looks like one thing on a backdrop, rather than a spot in a close crop. */
+  distinct: boolean;
+}
+
+export interface SegmentOptions {
+  /** A fixed grey level, instead of Otsu's method. */
+  threshold?: number;
+  /** The size of the larger photo that `photo` is a preview of, in which to give the region. */
+  frame?: { width: number; height: number };
+}
+
+export function segment(photo: Pixels, { threshold, frame = photo }: SegmentOptions = {}): Segmentation {
+  const [width, height] = [frame.width, frame.height].map((side) => wholeNumber(side, 'a side of the frame', 65_535));
+  return native.segment(
+    photo,
+    width,
+    height,
+    threshold === undefined ? undefined : wholeNumber(threshold, 'threshold', 255),
+  );
+}
+
+export function photoFeatureNames(): string[] {
+  return native.photoFeatureNames();
+}
+
+/** The named features (all by default) inside `mask` (the whole photo by default). Only their filters are run. */
+export function photoFeatures(
+  photo: Pixels & { mask?: Uint8Array },
+  names: string[] = photoFeatureNames(),
+): Float64Array {
+  return native.photoFeatures(photo, photo.mask ?? new Uint8Array(Math.floor(photo.rgb.length / 3)).fill(1), names);
+}

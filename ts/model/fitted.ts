@@ -1,0 +1,40 @@
+import type { InputSpec } from '../data/inputs.js';
+import type { ColumnRoles } from '../data/options.js';
+import type { Outcome } from '../data/target.js';
+import type { Recipe } from '../recipes/recipe.js';
+import type { Fitted } from '../steps/apply.js';
+import type { Validation } from '../training/validation.js';
+
+/** An input by name, or a fitted step on an earlier node. */
+export type FittedNode = { input: string } | (Fitted & { parent: number });
+
+export interface Member {
+  /** The nodes whose columns, side by side, the estimator reads. */
+  leaves: number[];
+  estimator: Fitted;
+  /** Its share of the answer. */
+  weight: number;
+  /** The factor on class scores that makes their softmax a calibrated probability. */
+  sharpness: number;
+}
+
+/** Everything that scoring runs. */
+export interface Scorer {
+  nodes: FittedNode[];
+  members: Member[];
+  /** 0 for numbers. */
+  classes: number;
+}
+
+/** What a model file holds. */
+export interface ModelContent extends Scorer {
+  createdBy: string;
+  /** With the settings that tuning chose. */
+  recipe: Recipe;
+  inputs: InputSpec[];
+  roles: ColumnRoles;
+  outcome: Outcome;
+  /** For numbers: nine in ten held-out errors were smaller than this. */
+  margin?: number;
+  validation: Validation | null;
+}

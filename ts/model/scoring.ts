@@ -1,0 +1,75 @@
+// Scoring as a worker does it.
+import type { Frame, Table } from '../data/frame.js';
+import { sideBySide } from '../kernels/matrix.js';
+import { applyStep } from '../steps/apply.js';
+import { stepNamed } from '../steps/registry.js';
+import type { Estimator, RowFaults, Transform, Value } from '../steps/step.js';
+import { combine } from './combine.js';
+import { decodeModel } from './file.js';
+import type { FittedNode, Scorer } from './fitted.js';
+
+const CACHED_MODELS = 8;
+
+export interface Scored {
+  /** For each row, its class probabilities or its number. */
+  answers: Float64Array;
+  faults: RowFaults;
+}
+
+/** Walks back from the estimators, so that each step makes only the columns that something after it reads. */
+export function planScoring({ nodes, members, classes }: Scorer): Scorer {
+  const wanted: (Set<string> | undefined)[] = nodes.map(() => new Set());
+  for (const leaf of members.flatMap(({ leaves }) => leaves)) wanted[leaf] = undefined;
+  const planned: FittedNode[] = [...nodes];
+  for (const [index, node] of [...nodes.entries()].reverse()) {
+    if ('input' in node) continue;
+    const { state, needs } = stepNamed<Transform>(node.step).narrow?.(node.state, wanted[index]) ?? {
+      state: node.state,
+    };
+    planned[index] = { ...node, state };
+    if (!needs) wanted[node.parent] = undefined;
+    for (const name of needs ?? []) wanted[node.parent]?.add(name);
+  }
+  return { nodes: planned, members, classes };
+}
+
+export async function scoreFrames({ nodes, members, classes }: Scorer, frames: Map<string, Frame>): Promise<Scored> {
+  const faults: RowFaults = new Map();
+  const values: Value[] = [];
+  for (const node of nodes)
+    values.push(
+      'input' in node ? (frames.get(node.input) as Frame) : await applyStep(node, values[node.parent], faults),
+    );
+  const scores = members.map(({ leaves, estimator }) =>
+    stepNamed<Estimator>(estimator.step).score(
+      sideBySide(leaves.map((leaf) => values[leaf] as Table)),
+      estimator.state,
+    ),
+  );
+  const answers = combine(members, scores, classes);
+  for (let cell = 0; cell < answers.length; cell++) {
+    const row = Math.floor(cell / (classes || 1));
+    if (!Number.isFinite(answers[cell]) && !faults.has(row))
+      faults.set(row, { code: 'BAD_CELL', message: 'its values are too large to score' });
+  }
+  return { answers, faults };
+}
+
+const scorers = new Map<string, Scorer>();
+
+/** `file` is in shared memory, so sending it with every batch costs nothing; it is decoded once for each worker. */
+export function score({
+  file,
+  checksum,
+  frames,
+}: {
+  file: Uint8Array;
+  checksum: string;
+  frames: Map<string, Frame>;
+}): Promise<Scored> {
+  const scorer = scorers.get(checksum) ?? planScoring(decodeModel(file, 'the model').content);
+  scorers.delete(checksum);
+  scorers.set(checksum, scorer);
+  if (scorers.size > CACHED_MODELS) scorers.delete([...scorers.keys()][0]);
+  return scoreFrames(scorer, frames);
+}

@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import type { Configured } from '../steps/apply.js';
+import { STEPS } from '../steps/registry.js';
+import type { ValueKind } from '../steps/step.js';
+import { checked } from '../support/checked.js';
+import { fail } from '../support/errors.js';
+import { combinations } from '../support/lists.js';
+
+export const MOST_CANDIDATES = 10_000;
+
+const stepSchema = z.looseObject({ step: z.string() });
+
+const recipeSchema = z.strictObject({
+  name: z.string().optional(),
+  description: z.string().optional(),
+  branches: z
+    .array(z.strictObject({ input: z.string(), steps: z.array(stepSchema).max(100) }))
+    .min(1)
+    .max(100),
+  estimator: stepSchema,
+});
+
+export interface Branch {
+  input: string;
+  steps: Configured[];
+}
+
+/** Branches joined side by side, then an estimator. A list in place of a setting is a grid to tune. */
+export interface Recipe {
+  name?: string;
+  description?: string;
+  branches: Branch[];
+  estimator: Configured;
+}
+
+const DESCRIPTIONS: Record<ValueKind, string> = {
+  table: 'numbers',
+  photos: 'photos',
+  subjects: 'subjects from "segment"',
+  images: 'images from "field"',
+};
+
+/** `source` names the recipe in errors. */
+export function checkRecipe(value: unknown, source: string): Recipe {
+  const recipe = checked(recipeSchema, value, 'INVALID_RECIPE', source);
+  let candidates = expandStep(recipe.estimator, `${source}.estimator`, true).length;
+  for (const [branch, { steps }] of recipe.branches.entries()) {
+    for (const [index, step] of steps.entries())
+      candidates *= expandStep(step, `${source}.branches[${branch}].steps[${index}]`).length;
+  }
+  checkGridSize(candidates, source);
+  return recipe;
+}
+
+function checkGridSize(count: number, place: string): void {
+  if (count > MOST_CANDIDATES)
+    fail(
+      'INVALID_RECIPE',
+      `${place}: its lists make ${count} combinations, and the limit is ${MOST_CANDIDATES}; shorten them`,
+    );
+}
+
+/** Every combination of a step's lists, checked and with defaults filled in. */
+export function expandStep(
+  { step: name, ...settings }: Configured,
+  place: string,
+  isEstimator: boolean = false,
+): Configured[] {
+  const allowed = [...STEPS.values()].filter(({ role }) => (role === 'estimator') === isEstimator);
+  const step = allowed.find((step) => step.name === name);
+  if (!step)
+    fail(
+      'INVALID_RECIPE',
+      `${place}: "${name}" is not ${isEstimator ? 'an estimator' : 'a step of a branch'}; use one of ${allowed.map((step) => step.name).join(', ')}`,
+    );
+  const lists = Object.entries(settings).map(([key, value]) => {
+    const values = Array.isArray(value) ? value : [value];
+    return values.length > 0
+      ? values.map((one) => [key, one] as const)
+      : fail('INVALID_RECIPE', `${place}.${key}: the list is empty`);
+  });
+  checkGridSize(
+    lists.reduce((count, list) => count * list.length, 1),
+    place,
+  );
+  return combinations(lists).map((entries) => ({
+    step: name,
+    ...checked(step.settings, Object.fromEntries(entries), 'INVALID_RECIPE', `${place} (${name})`),
+  }));
+}
+
+/** Fails unless each step takes what the one before gives, and the last gives numbers. */
+export function checkFlow({ input, steps }: Branch, start: ValueKind): void {
+  const check = (who: string, takes: ValueKind, given: ValueKind): void => {
+    if (takes !== given)
+      fail(
+        'INVALID_RECIPE',
+        `in the branch of "${input}", ${who} takes ${DESCRIPTIONS[takes]} but would get ${DESCRIPTIONS[given]}; add or reorder steps`,
+      );
+  };
+  const end = steps.reduce((kind, { step: name }) => {
+    const step = STEPS.get(name);
+    const { takes, gives } = step && 'takes' in step ? step : ({ takes: 'table', gives: 'table' } as const);
+    check(`"${name}"`, takes, kind);
+    return gives;
+  }, start);
+  check('the estimator', 'table', end);
+}

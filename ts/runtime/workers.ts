@@ -1,0 +1,91 @@
+import { availableParallelism } from 'node:os';
+import { pathToFileURL } from 'node:url';
+import { Piscina } from 'piscina';
+import { z } from 'zod';
+import { holdExitForWorkers } from '../native/exit-guard.js';
+import { fail, messageOf, raise } from '../support/errors.js';
+import { packagePath } from '../support/package.js';
+import type { Reply, TaskInput, TaskName, TaskOutput } from './tasks.js';
+
+export const threadsOption = z.int().min(1).max(256).default(availableParallelism);
+
+/** One pool for each thread budget in use, shared by the models and training runs that ask for it. */
+const pools = new Map<number, { pool: Piscina; users: number }>();
+
+function startPool(threads: number): Piscina {
+  // Native code does not see a worker's environment, so this must be set here.
+  process.env.ORT_DISABLE_TELEMETRY = '1';
+  holdExitForWorkers();
+  const pool = new Piscina({
+    filename: pathToFileURL(packagePath('dist/runtime/tasks.js')).href,
+    minThreads: 1,
+    maxThreads: threads,
+    idleTimeout: Infinity,
+    // Workers must return to their event loops between tasks, where native buffers are freed.
+    atomics: 'disabled',
+    // The host's flags, such as --input-type or a loader, are not meant for our workers.
+    execArgv: [],
+    recordTiming: false,
+  });
+  // A worker's failure reaches the task that it was running; without a listener it would also end the host.
+  return pool.on('error', () => {});
+}
+
+/**
+ * A claim on the worker pool. Every kernel, ONNX Runtime and sharp run single-threaded inside a task, so the number
+ * of workers is the whole thread budget.
+ */
+export class Workers {
+  readonly threads: number;
+  readonly #entry: { pool: Piscina; users: number };
+  readonly #unfinished: Set<Promise<unknown>> = new Set();
+  readonly #waiting: (() => void)[] = [];
+  #submitted = 0;
+  #abandoned = false;
+  #closing?: Promise<void>;
+
+  constructor(threads: number) {
+    this.threads = threads;
+    this.#entry = pools.get(threads) ?? { pool: startPool(threads), users: 0 };
+    this.#entry.users++;
+    pools.set(threads, this.#entry);
+  }
+
+  async run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>> {
+    if (this.#closing) fail('MODEL_CLOSED', 'the model is closed; load it again');
+    const task = this.#submit(name, input);
+    this.#unfinished.add(task);
+    const reply = await task.finally(() => this.#unfinished.delete(task));
+    return 'fault' in reply ? raise(reply.fault) : (reply.output as TaskOutput<Name>);
+  }
+
+  /** Tasks wait here rather than in the pool, so that those of a failed run can be dropped. */
+  async #submit(name: TaskName, input: unknown): Promise<Reply> {
+    if (this.#submitted++ >= 2 * this.threads) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    try {
+      if (this.#abandoned) throw new Error('the run was abandoned');
+      return await this.#entry.pool.run({ name, input });
+    } catch (error) {
+      return { fault: { code: 'INTERNAL', message: `a worker failed: ${messageOf(error)}` } };
+    } finally {
+      this.#submitted--;
+      this.#waiting.shift()?.();
+    }
+  }
+
+  /** Closes without starting the tasks that still wait. */
+  abandon(): Promise<void> {
+    this.#abandoned = true;
+    return this.close();
+  }
+
+  /** Never interrupts a task: ending a worker inside ONNX Runtime aborts the process. */
+  close(): Promise<void> {
+    this.#closing ??= Promise.all(this.#unfinished).then(() => {
+      if (--this.#entry.users > 0) return;
+      pools.delete(this.threads);
+      return this.#entry.pool.close();
+    });
+    return this.#closing;
+  }
+}

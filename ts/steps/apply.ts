@@ -1,0 +1,40 @@
+import { native } from '../native/addon.js';
+import { faultAt, faultOf, raise } from '../support/errors.js';
+import { stepNamed } from './registry.js';
+import type { FitContext, RowFaults, Transform, Value } from './step.js';
+
+/** A step with one value for each of its settings. */
+export interface Configured {
+  step: string;
+  [setting: string]: unknown;
+}
+
+export interface Fitted {
+  step: string;
+  state: unknown;
+}
+
+export async function inStep<Result>(name: string, work: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    return raise(faultAt(`step "${name}"`, faultOf(error)));
+  }
+}
+
+export async function fitStep({ step, ...settings }: Configured, input: Value, context: FitContext): Promise<Fitted> {
+  return { step, state: await inStep(step, () => stepNamed<Transform>(step).fit(input, settings, context)) };
+}
+
+export async function applyStep({ step, state }: Fitted, input: Value, faults: RowFaults): Promise<Value> {
+  const transform = stepNamed<Transform>(step);
+  const output = await inStep(step, () => transform.apply(input, state, faults));
+  for (const row of output.kind === 'table' ? native.nonFiniteRows(output) : []) {
+    if (!faults.has(row))
+      faults.set(row, {
+        code: 'BAD_SPECTRUM',
+        message: transform.whyNotFinite ?? `its values are too large for step "${step}"`,
+      });
+  }
+  return output;
+}

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import type { PhotoSource } from '../data/frame.js';
+import { Photo } from '../data/photo.js';
+import { segment as findSubject, type Segmentation } from '../kernels/photos.js';
+import { shielded } from '../native/exit-guard.js';
+import { fail, SpectrogradeError } from '../support/errors.js';
+import { quantile, range } from '../support/lists.js';
+import { transform } from './step.js';
+
+/** Under a ninth of a phone photo's side, which is when sharp lets libjpeg decode at an eighth. */
+const PREVIEW_SIDE = 440;
+const SURVEYED_PHOTOS = 31;
+/** A photo with a smaller share of the working size has lost the texture that the model reads. */
+const SMALLEST_SHARE = 0.4;
+
+interface State {
+  backdrop: 'dark' | 'light' | 'none';
+  threshold?: number;
+  /** The working scale: every photo is resampled to this long side. */
+  longSide: number;
+}
+
+async function segmentAt(photo: Photo, longSide: number, threshold?: number): Promise<Segmentation> {
+  return findSubject(await photo.preview(Math.min(PREVIEW_SIDE, longSide)), {
+    frame: photo.sizeAt(longSide),
+    threshold,
+  });
+}
+
+/** Looks at photos spread through the set. One that cannot be read is reported with its row when it is applied. */
+async function survey(
+  sources: PhotoSource[],
+  threshold?: number,
+): Promise<(Segmentation & { longSide: number; area: number })[]> {
+  const count = Math.min(SURVEYED_PHOTOS, sources.length);
+  const seen = [];
+  for (const index of range(count)) {
+    try {
+      const photo = await shielded(() => Photo.open(sources[Math.floor((index * sources.length) / count)]));
+      const found = await shielded(() => segmentAt(photo, Math.min(PREVIEW_SIDE, photo.longSide), threshold));
+      seen.push({ ...found, longSide: photo.longSide, area: photo.size.width * photo.size.height });
+    } catch (error) {
+      if (!(error instanceof SpectrogradeError)) throw error;
+    }
+  }
+  return seen;
+}
+
+export const segment = transform({
+  name: 'segment',
+  role: 'fixed',
+  takes: 'photos',
+  gives: 'subjects',
+  settings: z.strictObject({
+    backdrop: z.enum(['auto', 'present', 'none']).default('auto'),
+    threshold: z.int().min(0).max(254).optional(),
+    megapixels: z.number().min(0.01).max(16).default(1),
+  }),
+  async fit({ sources }, { backdrop: setting, threshold, megapixels }, { note }): Promise<State> {
+    const seen = await survey(sources, threshold);
+    if (seen.length === 0) return { backdrop: 'none', longSide: PREVIEW_SIDE };
+    const mostly = (key: 'distinct' | 'darkBackdrop'): boolean =>
+      2 * seen.filter((photo) => photo[key]).length > seen.length;
+    const present = setting === 'auto' ? threshold !== undefined || mostly('distinct') : setting === 'present';
+    const backdrop = present ? (mostly('darkBackdrop') ? 'dark' : 'light') : 'none';
+
+    const usualSide = quantile(
+      seen.map(({ longSide }) => longSide),
+      0.5,
+    );
+    const subjectPixels = quantile(
+      seen.map(({ area, longSide, share }) => area * (usualSide / longSide) ** 2 * (present ? share : 1)),
+      0.5,
+    );
+    // A little over the limit costs less than resampling every photo.
+    const excess = subjectPixels / (megapixels * 1e6);
+    const longSide = excess > 1.25 ? Math.round(usualSide / Math.sqrt(excess)) : usualSide;
+    note(
+      `photos: ${present ? `a subject on a ${backdrop} backdrop` : 'close crops with no backdrop'}, read at ${longSide} px on the long side`,
+    );
+    return { backdrop, threshold, longSide };
+  },
+  apply: ({ sources, rows }, { backdrop, threshold, longSide }) => ({
+    kind: 'subjects' as const,
+    rows,
+    async load(row) {
+      const photo = await Photo.open(sources[row]);
+      const least = Math.ceil(SMALLEST_SHARE * longSide);
+      if (photo.longSide < least) {
+        fail(
+          'BAD_PHOTO',
+          `${photo.name} is ${photo.size.width} x ${photo.size.height} px, too small to show texture at the working scale; use one at least ${least} px long`,
+        );
+      }
+      const frame = photo.sizeAt(longSide);
+      if (backdrop === 'none') return photo.region(frame, { left: 0, top: 0, ...frame });
+      const { region } = await segmentAt(photo, longSide, threshold);
+      if (!region)
+        fail(
+          'BAD_PHOTO',
+          `nothing in ${photo.name} stands out from its backdrop; photograph the sample on a ${backdrop} backdrop with a margin around it`,
+        );
+      return { ...(await photo.region(frame, region)), mask: region.mask };
+    },
+  }),
+});

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { accessSync, constants, createWriteStream, realpathSync, rmSync, statSync } from 'node:fs';
+import { readFile, rename } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { fail, messageOf, SpectrogradeError } from './errors.js';
+
+const unfinished = new Set<string>();
+
+function removeUnfinished(): void {
+  for (const path of unfinished) rmSync(path, { force: true });
+}
+
+export function unreadable(path: string, error: unknown): never {
+  const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+  return fail(
+    'UNREADABLE_FILE',
+    missing ? `${path} does not exist; check the path` : `cannot read ${path}: ${messageOf(error)}`,
+  );
+}
+
+export async function readBytes(path: string): Promise<Buffer> {
+  return readFile(path).catch((error) => unreadable(path, error));
+}
+
+/** Fails now, rather than after the work whose result goes to `path`. */
+export function checkWritable(path: string): void {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) fail('WRITE_FAILED', `cannot write ${path}: it is not a regular file`);
+  try {
+    accessSync(dirname(path), constants.W_OK);
+  } catch {
+    fail('WRITE_FAILED', `cannot write ${path}: its folder does not exist or is not writable`);
+  }
+}
+
+type Chunk = string | Uint8Array;
+
+/** Writes beside `path` and renames, so that `path` holds either what it held before or the whole of `content`. */
+export async function writeWhole(path: string, content: Iterable<Chunk> | AsyncIterable<Chunk>): Promise<void> {
+  checkWritable(path);
+  const existing = statSync(path, { throwIfNoEntry: false });
+  const destination = existing ? realpathSync(path) : path;
+  const temporary = `${destination}.${randomUUID().slice(0, 8)}.tmp`;
+  if (unfinished.size === 0) process.on('exit', removeUnfinished);
+  unfinished.add(temporary);
+  const file = createWriteStream(temporary, { mode: existing?.mode, flush: true });
+  const closed = new Promise<void>((resolve) => file.once('close', resolve));
+  try {
+    await pipeline(content, file);
+    await rename(temporary, destination);
+  } catch (error) {
+    await closed;
+    rmSync(temporary, { force: true });
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    throw new SpectrogradeError('WRITE_FAILED', `cannot write ${path}: ${error.message}`, { cause: error });
+  } finally {
+    unfinished.delete(temporary);
+    if (unfinished.size === 0) process.off('exit', removeUnfinished);
+  }
+}

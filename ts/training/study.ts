@@ -1,0 +1,74 @@
+// From a dataset and a recipe to what folds need: a checked target, a plan, the shared tables and the groups.
+import { Dataset } from '../data/dataset.js';
+import type { Table } from '../data/frame.js';
+import type { Target } from '../data/target.js';
+import type { Plan } from '../recipes/plan.js';
+import type { Workers } from '../runtime/workers.js';
+import { stepNamed } from '../steps/registry.js';
+import type { Transform } from '../steps/step.js';
+import { fail } from '../support/errors.js';
+import type { OnProgress } from '../support/progress.js';
+import { counted } from '../support/text.js';
+import type { SharedResults } from './shared-steps.js';
+
+const FEWEST_ROWS = 10;
+const MOST_ROWS = 10_000;
+
+/** The dataset's target without classes that have no rows. Fails if there is nothing to learn. */
+export function trainingTarget(data: Dataset, notes: Set<string>): Target {
+  if (!(data instanceof Dataset)) fail('INVALID_INPUT', 'expected a Dataset, from readDataset or createDataset');
+  const target = data.target ?? fail('BAD_TARGET', 'the dataset has no target; read or create it with "target"');
+  const { name, classes, values } = target;
+  if (data.size < FEWEST_ROWS)
+    fail(
+      'TOO_FEW_ROWS',
+      `too few rows to train: there are ${data.size} with a value of "${name}", and at least ${FEWEST_ROWS} are needed; add samples`,
+    );
+  if (data.size > MOST_ROWS)
+    fail(
+      'INVALID_INPUT',
+      `training takes at most ${MOST_ROWS} rows, and there are ${data.size}; average replicates, or choose rows with --where`,
+    );
+  if (values.every((value) => value === values[0])) {
+    fail(
+      'BAD_TARGET',
+      `"${name}" has a single ${target.task === 'classify' ? 'class' : 'value'}, "${classes[values[0]] ?? values[0]}", so there is nothing to learn; add samples that differ`,
+    );
+  }
+  const used = classes.filter((_, place) => values.includes(place));
+  if (used.length === classes.length) return target;
+  notes.add(
+    `${counted(classes.length - used.length, 'class has', 'classes have')} no rows and will never be predicted: ${classes.filter((label) => !used.includes(label)).join(', ')}`,
+  );
+  return { ...target, classes: used, values: values.map((place) => used.indexOf(classes[place])) };
+}
+
+export async function prepareSteps({ nodes }: Plan, onProgress?: OnProgress): Promise<void> {
+  const distinct = new Map(nodes.flatMap(({ step }) => (step ? [[JSON.stringify(step), step] as const] : [])));
+  for (const step of distinct.values()) await stepNamed<Transform>(step.step).prepare?.(step, onProgress);
+}
+
+/** The named groups, or else those found in every numeric input and in the features of the photos in use. */
+export async function groupsFor(
+  data: Dataset,
+  target: Target,
+  plan: Plan,
+  { tables }: SharedResults,
+  workers: Workers,
+  notes: Set<string>,
+): Promise<number[]> {
+  if (data.groups) return data.groups;
+  const { ids, inputs, columns } = data.samples;
+  const views = inputs.flatMap(({ spec, frame }): Table[] =>
+    frame.kind === 'table'
+      ? [frame]
+      : [...tables]
+          .filter(([node]) => plan.nodes[node].input === spec.name)
+          .slice(0, 1)
+          .map(([, table]) => table),
+  );
+  const others = columns.filter(({ name }) => name !== target.name).map(({ name, texts }) => ({ name, texts }));
+  const found = await workers.run('findGroups', { ids, tables: views, columns: others, target });
+  for (const note of found.notes) notes.add(note);
+  return found.groups;
+}
