@@ -19,6 +19,7 @@ const photo: Branch = {
     { step: 'segment' },
     { step: 'color-texture' },
     { step: 'spearman', threshold: 0.2 },
+    { step: 'deskew' },
     { step: 'standardize' },
   ],
 };
@@ -33,6 +34,9 @@ const svm: Configured = {
   c: [0.25, 1, 4, 16, 64, 256, 1024],
   gammaScale: [0.004, 0.016, 0.0625, 0.25, 1, 4],
 };
+
+// With a larger C, a photo model fits the lighting of its training days and does worse on other days.
+const photoSvm: Configured = { ...svm, c: [0.25, 1, 4, 16] };
 
 export const PRESETS: readonly Recipe[] = [
   {
@@ -50,8 +54,8 @@ export const PRESETS: readonly Recipe[] = [
   {
     name: 'photo-svm',
     description: 'Photos: colour and texture, Spearman selection and an SVM (the lamb paper).',
-    branches: [photo],
-    estimator: svm,
+    branches: [{ ...photo, steps: [...photo.steps, { step: 'decorrelate' }] }],
+    estimator: photoSvm,
   },
   {
     name: 'gadf-photo-svm',

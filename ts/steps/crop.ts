@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { bandsWithin, RANGES_PATTERN } from '../data/axis.js';
-import { keepsColumns } from './selection.js';
+import { keepsColumns } from './columnwise.js';
 import { axisOf, transform } from './step.js';
 
 export const crop = transform({

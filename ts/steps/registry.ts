@@ -1,5 +1,7 @@
 import { colorTexture } from './color-texture.js';
 import { crop } from './crop.js';
+import { decorrelate } from './decorrelate.js';
+import { deskew } from './deskew.js';
 import { embed } from './embed.js';
 import { field } from './field.js';
 import { savgol } from './savgol.js';
@@ -22,6 +24,8 @@ const all: Step[] = [
   segment,
   colorTexture,
   standardize,
+  deskew,
+  decorrelate,
   spearman,
   svmRfe,
   svm,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { spearman as correlate } from '../kernels/statistics.js';
 import { argmax, range } from '../support/lists.js';
-import { keepsColumns } from './selection.js';
+import { keepsColumns } from './columnwise.js';
 import { transform } from './step.js';
 
 export const spearman = transform({

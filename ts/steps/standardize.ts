@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pickNamed } from '../data/frame.js';
 import { native } from '../native/addon.js';
-import { narrowNames } from './selection.js';
+import { narrowColumns } from './columnwise.js';
 import { transform } from './step.js';
 
 export const standardize = transform({
@@ -15,12 +15,5 @@ export const standardize = transform({
     const used = pickNamed(input, names);
     return { ...used, data: native.standardize(used, means, deviations) };
   },
-  narrow(state, wanted) {
-    const names = narrowNames(state, wanted);
-    const kept = (_: number, column: number): boolean => wanted?.has(state.names[column]) ?? true;
-    return {
-      state: { names, means: state.means.filter(kept), deviations: state.deviations.filter(kept) },
-      needs: names,
-    };
-  },
+  narrow: narrowColumns,
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { svmRfe as eliminate } from '../kernels/svm.js';
-import { keepsColumns } from './selection.js';
+import { keepsColumns } from './columnwise.js';
 import { transform } from './step.js';
 import { svmTarget } from './svm.js';
 

@@ -10,11 +10,15 @@ function softTargets(truth: Float64Array, classes: number): Float64Array {
   return targets;
 }
 
-export function logLoss(answers: Float64Array, truth: Float64Array, classes: number): number {
+/** Each row's log loss, or its squared error when `classes` is 0. */
+export function rowLosses(answers: Float64Array, truth: Float64Array, classes: number): Float64Array {
+  if (classes === 0) return answers.map((answer, row) => (answer - truth[row]) ** 2);
   const targets = softTargets(truth, classes);
-  let loss = 0;
-  for (let cell = 0; cell < answers.length; cell++) loss -= targets[cell] * Math.log(Math.max(answers[cell], 1e-15));
-  return loss / truth.length;
+  const losses = new Float64Array(truth.length);
+  for (let cell = 0; cell < answers.length; cell++) {
+    losses[Math.floor(cell / classes)] -= targets[cell] * Math.log(Math.max(answers[cell], 1e-15));
+  }
+  return losses;
 }
 
 /**

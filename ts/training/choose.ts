@@ -1,6 +1,6 @@
 import { combine } from '../model/combine.js';
 import { argmax, quantile, sum } from '../support/lists.js';
-import { fitSharpness, logLoss } from './calibration.js';
+import { fitSharpness, rowLosses } from './calibration.js';
 
 const COVERAGE = 0.9;
 
@@ -18,18 +18,27 @@ export interface HeldOut {
   classes: number;
 }
 
-/** The candidate with the least held-out loss. For classes that is log loss, which has far fewer ties than accuracy. */
+/**
+ * The first candidate whose held-out loss is within one standard error of the best, row for row. Grids list their
+ * simplest settings first, and among equals the simplest holds up best on samples unlike the training ones.
+ * For classes the loss is log loss, which has far fewer ties than accuracy.
+ */
 export function choose({ folds, truth, classes }: HeldOut): Choice {
   const judged = folds[0].map((_, candidate) => {
     const scores = Float64Array.from(folds.flatMap((fold) => [...fold[candidate]]));
     const member = { candidate, weight: 1, sharpness: classes > 0 ? fitSharpness(scores, truth, classes) : 1 };
     const answers = combine([member], [scores], classes);
-    const loss =
-      classes > 0 ? logLoss(answers, truth, classes) : sum(answers.map((answer, row) => (answer - truth[row]) ** 2));
-    return { member, answers, loss };
+    return { member, answers, losses: rowLosses(answers, truth, classes) };
   });
-  const { member, answers } = judged[argmax(judged.map(({ loss }) => (Number.isFinite(loss) ? -loss : -Infinity)))];
+  const best = judged[argmax(judged.map(({ losses }) => (Number.isNaN(sum(losses)) ? -Infinity : -sum(losses))))];
+  const { member, answers } = judged.find(({ losses }) => withinOneError(losses, best.losses)) ?? best;
   if (classes > 0) return { members: [member] };
   const errors = answers.map((answer, row) => Math.abs(answer - truth[row]));
   return { members: [member], margin: quantile(errors, COVERAGE * (1 + 1 / errors.length)) };
+}
+
+function withinOneError(losses: Float64Array, best: Float64Array): boolean {
+  const gaps = losses.map((loss, row) => loss - best[row]);
+  const mean = sum(gaps) / gaps.length;
+  return mean <= Math.sqrt(sum(gaps.map((gap) => (gap - mean) ** 2))) / gaps.length;
 }

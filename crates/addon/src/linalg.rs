@@ -1,7 +1,7 @@
 use crate::{Matrix, run};
 use napi::{Result, bindgen_prelude::*};
 use napi_derive::napi;
-use sg_linalg::{columns, neighbours, pca};
+use sg_linalg::{columns, neighbours, pca, power};
 
 #[napi(object, object_from_js = false)]
 pub struct ColumnScale {
@@ -63,4 +63,32 @@ pub struct Neighbours {
 pub fn nearest(x: Matrix, queries: Matrix, count: u32) -> Result<Neighbours> {
     let found = run(|| neighbours::nearest(x.view()?, queries.view()?, count as usize))?;
     Ok(Neighbours { rows: found.rows.into(), distances: found.distances.into() })
+}
+
+#[napi(catch_unwind)]
+pub fn fit_powers(x: Matrix) -> Result<Float64Array> {
+    run(|| Ok(power::fit(x.view()?).into()))
+}
+
+#[napi(catch_unwind)]
+pub fn apply_powers(x: Matrix, powers: &[f64]) -> Result<Float64Array> {
+    run(|| Ok(power::apply(x.view()?, powers)?.into()))
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Pca {
+    pub mean: Float64Array,
+    pub variances: Float64Array,
+    pub components: Float64Array,
+}
+
+#[napi(catch_unwind)]
+pub fn pca(x: Matrix, most_components: u32) -> Result<Pca> {
+    let found = run(|| pca::pca(x.view()?, |_| most_components as usize))?;
+    Ok(Pca { mean: found.mean.into(), variances: found.variances.into(), components: found.components.into() })
+}
+
+#[napi(catch_unwind)]
+pub fn rescale_along(x: Matrix, components: &[f64], factors: &[f64]) -> Result<Float64Array> {
+    run(|| Ok(pca::rescale_along(x.view()?, components, factors)?.into()))
 }

@@ -3,4 +3,5 @@
 pub mod columns;
 pub mod neighbours;
 pub mod pca;
+pub mod power;
 pub mod products;

@@ -76,3 +76,13 @@ pub fn mahalanobis_screen(x: Rows, variance: f64, quantile: f64) -> Result<Scree
         limit: chi_square.inverse_cdf(quantile),
     })
 }
+
+/// Multiplies each row's part along each unit component by that component's factor, and leaves the rest as it is.
+pub fn rescale_along(x: Rows, components: &[f64], factors: &[f64]) -> Result<Vec<f64>> {
+    ensure!(components.len() == factors.len() * x.cols(), "the components were not fitted on {} columns", x.cols());
+    let mut scores = crate::products::dots(x, x.like(components));
+    scores.iter_mut().zip(factors.iter().cycle()).for_each(|(score, factor)| *score *= factor - 1.0);
+    let mut out = product(MatRef::from_row_major_slice(&scores, x.rows(), factors.len()), view(x.like(components)));
+    sg_core::lanes::add_scaled(&mut out, 1.0, x.values());
+    Ok(out)
+}

@@ -58,7 +58,7 @@ pub fn compute(photo: Photo, mask: &[u8], names: &[String]) -> Result<Vec<f64>> 
     let wanted = |filter: Filter| features.iter().any(|feature| feature.0 == filter);
     let (count, mean) = color::mean(photo, mask);
     ensure!(count > 0, "the mask is empty");
-    let subject = LazyCell::new(|| Subject::new(photo, mask, mean));
+    let subject = LazyCell::new(|| Subject::new(photo, mask, count, mean));
     let mut results: HashMap<Filter, Vec<f64>> = HashMap::new();
 
     let channels = std::array::from_fn(|channel| wanted(Filter::Color { channel }));

@@ -44,7 +44,8 @@ impl Taps {
 
 /// The statistics at 0, 45, 90 and 135 degrees; angles that are not wanted may be left at zero.
 pub fn statistics(subject: &Subject, frequency: f64, wanted: [bool; 4]) -> [[f64; 2]; 4] {
-    let margin = subject.margin(Taps::new(frequency, Wave::Across).cos.len() - 1);
+    let reach = Taps::new(frequency, Wave::Across).cos.len() - 1;
+    let margin = if subject.fills_frame { 0 } else { subject.margin(reach) };
     let respond = |wave, wanted: bool| match wanted {
         true => magnitudes(subject, &Taps::new(frequency, wave), wave, margin),
         false => [[0.0; 2]; 2],

@@ -28,8 +28,9 @@ impl Mask {
         self.inside.iter().map(|&inside| usize::from(inside)).sum()
     }
 
-    /// The largest 8-connected region alone.
-    pub fn largest_component(&self) -> Self {
+    /// The largest 8-connected region alone. Each pixel on the frame's edge counts `edge_cost` against its region,
+    /// down to a twentieth of its area, so that the table showing in a corner loses to a smaller subject.
+    pub fn largest_component(&self, edge_cost: usize) -> Self {
         let mut runs: Vec<(usize, Range<usize>)> = Vec::new();
         let mut parents: Vec<usize> = Vec::new();
         let mut above = 0..0;
@@ -49,11 +50,17 @@ impl Mask {
             }
             above = first..runs.len();
         }
-        let mut areas = vec![0; runs.len()];
-        for (index, (_, run)) in runs.iter().enumerate() {
-            areas[root(&mut parents, index)] += run.len();
+        let (mut areas, mut edges) = (vec![0; runs.len()], vec![0; runs.len()]);
+        for (index, (y, run)) in runs.iter().enumerate() {
+            let region = root(&mut parents, index);
+            areas[region] += run.len();
+            edges[region] += match *y == 0 || y + 1 == self.height {
+                true => run.len(),
+                false => usize::from(run.start == 0) + usize::from(run.end == self.width),
+            };
         }
-        let largest = (0..runs.len()).rev().max_by_key(|&index| areas[index]);
+        let worth = |&region: &usize| areas[region].max(20 * areas[region].saturating_sub(edge_cost * edges[region]));
+        let largest = (0..runs.len()).rev().max_by_key(worth);
         let mut inside = vec![0; self.inside.len()];
         for (index, (y, run)) in runs.into_iter().enumerate() {
             if Some(root(&mut parents, index)) == largest {

@@ -5,11 +5,15 @@ use multiversion::multiversion;
 
 /// Shadows and uneven light change brightness but hardly colour, so a change of colour counts for more.
 const COLOR_WEIGHT: f32 = 2.0;
-const BRIGHTNESS_WEIGHT: f32 = 0.4;
+const BRIGHTNESS_WEIGHT: f32 = 0.2;
+/// A shadow takes up to this share of the backdrop's brightness. A change beyond that counts in full.
+const DEEPEST_SHADOW: f32 = 0.5;
+/// Light bounced off the subject tints its shadow by up to this share of the brightness lost.
+const SHADOW_TINT: f32 = 0.1;
 /// Contrast is capped, so that the threshold cannot fall between two parts of the subject, such as lean and fat.
 const FULL_CONTRAST: f32 = 90.0;
 /// Below this mean contrast a region is noise or shading.
-const LEAST_CONTRAST: f64 = 10.0;
+const LEAST_CONTRAST: f64 = 8.0;
 const LEAST_AREA: f64 = 0.0005;
 /// A threshold that puts more of the rim than this in the foreground has split the backdrop.
 const MOST_OF_RIM: f64 = 0.15;
@@ -37,7 +41,7 @@ pub fn segment(photo: Photo, threshold: Option<u8>) -> Segmentation {
         }
     };
     let foreground = Mask { inside, width: photo.width, height: photo.height }.eroded().dilated().dilated().eroded();
-    let largest = foreground.largest_component();
+    let largest = foreground.largest_component(photo.width.min(photo.height) / 10);
 
     let area = largest.area() as f64;
     let share = area / photo.pixels.len() as f64;
@@ -90,9 +94,11 @@ fn contrast(photo: Photo, backdrop: [u8; 3], [left, right, top, bottom]: [f32; 4
             let (r, g, b) = (f32::from(pixel[0]), f32::from(pixel[1]), f32::from(pixel[2]));
             let along = r * tint[0] + g * tint[1] + b * tint[2];
             let off_tint = (r * r + g * g + b * b - along * along).max(0.0).sqrt();
-            let brightness = (f32::from(grey(pixel)) - level - across).abs();
+            let lost = level + across - f32::from(grey(pixel));
+            let shadow = lost.min(DEEPEST_SHADOW * level).max(0.0);
+            let brightness = BRIGHTNESS_WEIGHT * lost.abs() + (lost.abs() - DEEPEST_SHADOW * level).max(0.0);
+            let contrast = (COLOR_WEIGHT * (off_tint - SHADOW_TINT * shadow).max(0.0) + brightness).min(FULL_CONTRAST);
             // Adding 2^23 leaves the rounded integer in the low bits; a saturating cast would not vectorise.
-            let contrast = (COLOR_WEIGHT * off_tint + BRIGHTNESS_WEIGHT * brightness).min(FULL_CONTRAST);
             *out = (contrast + 8_388_608.0).to_bits() as u8;
         }
     }

@@ -30,6 +30,8 @@ pub struct Subject {
     /// 0 outside the mask; inside, the chessboard distance to the nearest outside pixel, up to `REACH + 1`.
     pub depth: Vec<u8>,
     deepest: u8,
+    /// Whether the subject fills the frame. Its edge is then no outline, and `grey` mirrors the photo beyond it.
+    pub fills_frame: bool,
 }
 
 /// Blocks that cover the pixels of one row.
@@ -47,13 +49,35 @@ impl Run {
 }
 
 impl Subject {
-    pub fn new(photo: Photo, mask: &[u8], mean: [f64; 3]) -> Self {
+    pub fn new(photo: Photo, mask: &[u8], area: usize, mean: [f64; 3]) -> Self {
         let stride = photo.width.next_multiple_of(BLOCK) + BLOCK;
         let size = stride * (photo.height + 2 * REACH + 4);
         let fill = f32::from(grey(mean.map(|channel| channel.round() as u8)));
-        let mut subject = Self { stride, grey: vec![fill; size], depth: vec![0; size], deepest: 0 };
+        let fills_frame = area == mask.len() && photo.width.min(photo.height) >= REACH;
+        let mut subject = Self { stride, grey: vec![fill; size], depth: vec![0; size], deepest: 0, fills_frame };
         fill_planes(&mut subject, photo, mask);
+        if fills_frame {
+            subject.mirror_edges(photo.width, photo.height);
+        }
         subject
+    }
+
+    fn origin(&self, y: usize) -> usize {
+        (y + REACH + 2) * self.stride + BLOCK / 2
+    }
+
+    fn mirror_edges(&mut self, width: usize, height: usize) {
+        for start in (0..height).map(|y| self.origin(y)).collect::<Vec<_>>() {
+            for step in 0..REACH {
+                self.grey[start - 1 - step] = self.grey[start + step];
+                self.grey[start + width + step] = self.grey[start + width - 1 - step];
+            }
+        }
+        let (top, bottom, stride) = (self.origin(0) - REACH, self.origin(height - 1) - REACH, self.stride);
+        for step in (0..REACH).map(|rows| rows * stride) {
+            self.grey.copy_within(top + step..top + step + width + 2 * REACH, top - stride - step);
+            self.grey.copy_within(bottom - step..bottom - step + width + 2 * REACH, bottom + stride + step);
+        }
     }
 
     /// The depth that a pixel must exceed for a filter of this reach to lie within the mask. In a subject too thin
@@ -78,7 +102,8 @@ impl Subject {
 #[multiversion(targets = "simd")]
 fn fill_planes(subject: &mut Subject, photo: Photo, mask: &[u8]) {
     let (stride, width) = (subject.stride, photo.width);
-    let origin = |y: usize| (y + REACH + 2) * stride + BLOCK / 2;
+    let first = subject.origin(0);
+    let origin = |y: usize| first + y * stride;
     let mut vertical = vec![0u8; subject.depth.len()];
     for (y, (pixels, mask)) in photo.pixels.chunks_exact(width).zip(mask.chunks_exact(width)).enumerate() {
         for ((out, &pixel), &inside) in subject.grey[origin(y)..].iter_mut().zip(pixels).zip(mask) {

@@ -1,0 +1,26 @@
+// Shared by the steps whose columns are independent of each other, so that unwanted ones can be left out.
+import { pickNamed, type Table } from '../data/frame.js';
+
+interface PerColumn {
+  names: string[];
+}
+
+/** For a state in which every field has one entry for each column. */
+export function narrowColumns<State extends PerColumn>(
+  state: State,
+  wanted: ReadonlySet<string> | undefined,
+): { state: State; needs: string[] } {
+  const kept = (_: unknown, column: number): boolean => wanted?.has(state.names[column]) ?? true;
+  const narrowed = Object.fromEntries(
+    Object.entries(state).map(([field, values]) => [field, values.filter(kept)]),
+  ) as State;
+  return { state: narrowed, needs: narrowed.names };
+}
+
+/** The scoring half of every step that only chooses columns. */
+export const keepsColumns = {
+  takes: 'table',
+  gives: 'table',
+  apply: (input: Table, { names }: PerColumn): Table => pickNamed(input, names),
+  narrow: narrowColumns<PerColumn>,
+} as const;

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { pickNamed } from '../data/frame.js';
+import { native } from '../native/addon.js';
+import { narrowColumns } from './columnwise.js';
+import { transform } from './step.js';
+
+/** Yeo-Johnson on standardized columns. Glare gives photo features long tails, which would dominate distances. */
+export const deskew = transform({
+  name: 'deskew',
+  role: 'learned',
+  takes: 'table',
+  gives: 'table',
+  settings: z.strictObject({}),
+  fit(input) {
+    const { means, deviations } = native.columnScale(input);
+    const powers = native.fitPowers({ ...input, data: native.standardize(input, means, deviations) });
+    return { names: input.names, means, deviations, powers };
+  },
+  apply(input, { names, means, deviations, powers }) {
+    const used = pickNamed(input, names);
+    return {
+      ...used,
+      data: native.applyPowers({ ...used, data: native.standardize(used, means, deviations) }, powers),
+    };
+  },
+  narrow: narrowColumns,
+});
