@@ -46,7 +46,7 @@ function photoAt({ photo: { width, height }, subject }: StudyDesign, age: number
       const inside = across * across + down * down < 1;
       const fat = inside ? 60 * Math.max(0, Math.sin(9 * across + 4 * Math.sin(5 * down + phase))) ** 8 : 0;
       for (let channel = 0; channel < 3; channel++)
-        rgb[at + channel] = inside ? Math.min(255, color[channel] + fat + grain * noise) : 18 + 6 * noise;
+        rgb[at + channel] = inside ? Math.min(255, color[channel] + fat + grain * noise) : 18 + 12 * noise;
     }
   }
   return loadSharp()(rgb, { raw: { width, height, channels: 3 } })

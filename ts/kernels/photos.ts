@@ -46,10 +46,21 @@ export function photoFeatureNames(): string[] {
   return native.photoFeatureNames();
 }
 
-/** The named features (all by default) inside `mask` (the whole photo by default). Only their filters are run. */
-export function photoFeatures(
-  photo: Pixels & { mask?: Uint8Array },
-  names: string[] = photoFeatureNames(),
-): Float64Array {
-  return native.photoFeatures(photo, photo.mask ?? new Uint8Array(Math.floor(photo.rgb.length / 3)).fill(1), names);
+/** Without a mask, the subject is the whole photo. */
+export interface Subject extends Pixels {
+  mask?: Uint8Array;
+}
+
+function maskOf({ rgb, mask }: Subject): Uint8Array {
+  return mask ?? new Uint8Array(Math.floor(rgb.length / 3)).fill(1);
+}
+
+/** The named features, or all. Only their filters are run. */
+export function photoFeatures(subject: Subject, names: string[] = photoFeatureNames()): Float64Array {
+  return native.photoFeatures(subject, maskOf(subject), names);
+}
+
+/** The means of 2 x 2 blocks, masked to those wholly inside. */
+export function halve(subject: Subject): Subject {
+  return native.halve(subject, maskOf(subject));
 }

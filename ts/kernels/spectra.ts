@@ -3,6 +3,8 @@ import { fail } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { type Matrix, type MatrixLike, toMatrix, toVector, type Vector, wholeNumber } from './matrix.js';
 
+const LARGE_BYTES = 8 << 20;
+
 export interface OutputOption<Values = Float64Array> {
   /** Receives the result instead of a new array. */
   out?: Values;
@@ -13,7 +15,11 @@ function output<Values extends Float64Array | Float32Array>(
   Type: new (length: number) => Values,
   length: number,
 ): Values {
-  if (out === undefined) return new Type(length);
+  if (out === undefined) {
+    const fresh = new Type(length);
+    if (fresh.byteLength >= LARGE_BYTES) native.preferHugePages(new Uint8Array(fresh.buffer));
+    return fresh;
+  }
   if (out instanceof Type && out.length === length) return out;
   return fail('INVALID_INPUT', `out must be a ${Type.name} of ${length} values`);
 }

@@ -24,6 +24,12 @@ const photo: Branch = {
   ],
 };
 
+// On its own a photo has to carry the grade, so it gets more features, and their overlap is discounted.
+const photoAlone: Branch = {
+  input: 'photo',
+  steps: [...photo.steps.with(1, { step: 'color-texture', scales: 2 }), { step: 'decorrelate' }],
+};
+
 const spectrum: Branch = {
   input: 'spectrum',
   steps: [{ step: 'snv' }, { step: 'savgol', window: 9, order: 2, derivative: [0, 1, 2] }, { step: 'standardize' }],
@@ -54,7 +60,7 @@ export const PRESETS: readonly Recipe[] = [
   {
     name: 'photo-svm',
     description: 'Photos: colour and texture, Spearman selection and an SVM (the lamb paper).',
-    branches: [{ ...photo, steps: [...photo.steps, { step: 'decorrelate' }] }],
+    branches: [photoAlone],
     estimator: photoSvm,
   },
   {

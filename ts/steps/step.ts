@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Photos, Table } from '../data/frame.js';
 import type { Target } from '../data/target.js';
 import type { Matrix } from '../kernels/matrix.js';
-import type { Pixels } from '../kernels/photos.js';
+import type { Subject } from '../kernels/photos.js';
 import { shielded } from '../native/exit-guard.js';
 import { type Fault, fail, faultOf, SpectrogradeError } from '../support/errors.js';
 import type { OnProgress } from '../support/progress.js';
@@ -18,7 +18,7 @@ export interface Lazy<Kind, Row> {
 export interface Values {
   table: Table;
   photos: Photos;
-  subjects: Lazy<'subjects', Pixels & { mask?: Uint8Array }>;
+  subjects: Lazy<'subjects', Subject>;
   /** Square, one channel, from 0 to 1. */
   images: Lazy<'images', { data: Float32Array; size: number }>;
 }

@@ -4,7 +4,7 @@ import type { Target } from '../data/target.js';
 import type { Matrix } from '../kernels/matrix.js';
 import { snv } from '../kernels/spectra.js';
 import { native } from '../native/addon.js';
-import { groupBy, numbered, range } from '../support/lists.js';
+import { argmax, groupBy, numbered, range } from '../support/lists.js';
 import { counted, folded } from '../support/text.js';
 import { strataOf } from './folds.js';
 
@@ -54,7 +54,8 @@ export function findGroups({ ids, tables, columns, target }: GroupSearch): { gro
   for (const { name, keys } of likeness.filter(({ ratio }) => ratio < ALIKE).sort((a, b) => a.ratio - b.ratio)) {
     merge(keys, `rows with one value of "${name}" are far more alike than others`, FEWEST_GROUPS);
   }
-  for (const view of views) merge(nearIdentical(view, target), 'near-identical rows look like replicates', 1);
+  const clusters = views.reduce((found, view) => mergeGroups(found, nearIdentical(view, target)), rows);
+  merge(clusters, 'near-identical rows look like replicates', 1);
   return { groups, notes };
 }
 
@@ -92,9 +93,9 @@ function nearIdentical(view: Matrix, target: Target): number[] {
       // A tight class is not a set of replicates: a cluster must leave out much of its class.
       const peers = target.task === 'classify' ? (classSizes.get(target.values[row]) as number[]).length : view.rows;
       const largest = Math.min(count - 1, peers / 2);
-      const size = range(count).findLast(
-        (size) => size >= 2 && size <= largest && distance(size) > gap * distance(size - 1),
-      );
+      const ratio = (size: number): number => distance(size) / distance(size - 1);
+      const sizes = range(count).filter((size) => size >= 2 && size <= largest && ratio(size) > gap);
+      const size = gap === LONE_GAP ? sizes.at(-1) : sizes[argmax(sizes.map(ratio))];
       return size ? neighbours.slice(row * count, row * count + size).sort() : Uint32Array.of(row);
     });
     const keys = clusters.map((cluster) => cluster.join());

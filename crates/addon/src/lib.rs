@@ -3,6 +3,7 @@
 
 pub mod encode;
 pub mod linalg;
+pub mod memory;
 pub mod svm;
 pub mod table;
 pub mod vision;

@@ -69,3 +69,17 @@ pub fn photo_feature_names() -> Vec<String> {
 pub fn photo_features(photo: Pixels, mask: &[u8], names: Vec<String>) -> Result<Float64Array> {
     run(|| Ok(features::compute(photo.view()?, mask, &names)?.into()))
 }
+
+#[napi(object, object_from_js = false)]
+pub struct Halved {
+    pub rgb: Uint8Array,
+    pub mask: Uint8Array,
+    pub width: u32,
+    pub height: u32,
+}
+
+#[napi(catch_unwind)]
+pub fn halve(photo: Pixels, mask: &[u8]) -> Result<Halved> {
+    let (rgb, mask) = run(|| sg_vision::halve::halve(photo.view()?, mask))?;
+    Ok(Halved { rgb: rgb.into(), mask: mask.into(), width: photo.width / 2, height: photo.height / 2 })
+}

@@ -52,7 +52,7 @@ pub fn names() -> Vec<String> {
 
 /// The named features of the pixels where `mask` is not zero.
 pub fn compute(photo: Photo, mask: &[u8], names: &[String]) -> Result<Vec<f64>> {
-    ensure!(mask.len() == photo.pixels.len(), "the mask must have {} pixels, not {}", photo.pixels.len(), mask.len());
+    photo.require_mask(mask)?;
     let find = |name| BY_NAME.get(name).copied().ok_or_else(|| Error(format!("there is no photo feature \"{name}\"")));
     let features = names.iter().map(find).collect::<Result<Vec<_>>>()?;
     let wanted = |filter: Filter| features.iter().any(|feature| feature.0 == filter);

@@ -4,6 +4,7 @@ mod color;
 pub mod features;
 mod gabor;
 mod glcm;
+pub mod halve;
 mod lbp;
 pub mod mask;
 pub mod segment;
@@ -29,6 +30,11 @@ impl<'a> Photo<'a> {
             rgb.len()
         );
         Ok(Self { pixels: rgb.as_chunks().0, width, height })
+    }
+
+    fn require_mask(&self, mask: &[u8]) -> Result<()> {
+        ensure!(mask.len() == self.pixels.len(), "the mask must have {} pixels, not {}", self.pixels.len(), mask.len());
+        Ok(())
     }
 }
 

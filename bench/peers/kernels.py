@@ -1,0 +1,88 @@
+"""Times one piece of work: kernels.py WORK SETTINGS_JSON INPUT OUTPUT. Each function returns the call to time."""
+
+import json
+import sys
+import time
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+
+def field(x, kind):
+    import cv2
+    from PIL import Image
+    from pyts.image import GramianAngularField, MarkovTransitionField, RecurrencePlot
+
+    cv2.setNumThreads(1)
+    encoder = {
+        "gadf": GramianAngularField(method="difference"),
+        "gasf": GramianAngularField(method="summation"),
+        "mtf": MarkovTransitionField(n_bins=8),
+        "recurrence": RecurrencePlot(),
+    }[kind]
+
+    def full():
+        return encoder.transform(x[None])[0].astype(np.float32)
+
+    # OpenCV's area resize is the fastest antialiased one, so it is timed; Pillow's is the definition, so it is compared.
+    def work():
+        return cv2.resize(full(), (224, 224), interpolation=cv2.INTER_AREA)
+
+    work.expected = Image.fromarray(full()).resize((224, 224), Image.BILINEAR)
+    return work
+
+
+def savgol_snv(x):
+    from scipy.signal import savgol_filter
+
+    def work():
+        smooth = savgol_filter(x, 9, 2, axis=1)
+        smooth -= smooth.mean(1, keepdims=True)
+        smooth /= np.sqrt(np.einsum("ij,ij->i", smooth, smooth) / (x.shape[1] - 1))[:, None]
+        return smooth
+
+    return work
+
+
+def svc(intelex):
+    if intelex:
+        from sklearnex.svm import SVC
+    else:
+        from sklearn.svm import SVC
+    return SVC
+
+
+def rfe(x, y, keep, intelex=False, tolerance=1e-3):
+    from sklearn.feature_selection import RFE
+
+    return lambda: RFE(svc(intelex)(kernel="linear", tol=tolerance), n_features_to_select=keep, step=5).fit(x, y).get_support(True)
+
+
+def svm_grid(x, y, c, gamma, intelex):
+    from sklearn.model_selection import GridSearchCV, PredefinedSplit
+
+    search = GridSearchCV(svc(intelex)(), {"C": c, "gamma": gamma}, cv=PredefinedSplit(np.arange(len(y)) % 5), refit=False)
+    return lambda: search.fit(x, y).cv_results_["mean_test_score"].reshape(len(c), len(gamma)).T
+
+
+def photo_features(rgb, mask, width):
+    import photo
+
+    return lambda: photo.features(rgb.reshape(-1, width, 3), mask.reshape(-1, width))
+
+
+def main(name, settings, source, destination):
+    arguments = {**load_file(source), **json.loads(settings)}
+    if "cols" in arguments:
+        arguments["x"] = arguments["x"].reshape(-1, arguments.pop("cols"))
+    work = globals()[name](**arguments)
+    result, times = work(), []
+    while len(times) < 3 or sum(times) < 1.5:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    result = getattr(work, "expected", result)
+    save_file({"ms": np.array([1000 * np.median(times)]), "result": np.array(result, np.float64).ravel()}, destination)
+
+
+main(*sys.argv[1:])

@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { ensureWeights } from '../../dist/backbones/weights.js';
+import { expectError, scratch } from '../support/helpers.mjs';
+
+const path = scratch();
+const weights = Buffer.from('weights '.repeat(1000));
+const entry = {
+  name: 'tiny',
+  repository: 'lab/tiny',
+  file: 'w.safetensors',
+  bytes: weights.length,
+  sha256: createHash('sha256').update(weights).digest('hex'),
+};
+let served;
+let requests;
+const hub = createServer((request, response) => {
+  requests.push(request.url);
+  response.end(served);
+});
+
+beforeAll(() => once(hub.listen(0, '127.0.0.1'), 'listening'));
+afterAll(() => hub.close());
+afterEach(() => vi.unstubAllEnvs());
+
+function serve(content, cache) {
+  [served, requests] = [content, []];
+  vi.stubEnv('HF_ENDPOINT', `http://127.0.0.1:${hub.address().port}/`);
+  vi.stubEnv('HF_HUB_OFFLINE', '');
+  vi.stubEnv('SPECTROGRADE_CACHE', path(cache));
+}
+
+test('weights are fetched once with progress, and again if the cached copy is damaged', async () => {
+  serve(weights, 'good');
+  const progress = [];
+  await ensureWeights(entry, (step) => progress.push(step));
+  await ensureWeights(entry);
+  expect([requests, progress.at(-1)]).toEqual([
+    ['/lab/tiny/resolve/main/w.safetensors'],
+    { stage: 'downloading tiny', done: 8000, total: 8000 },
+  ]);
+  const cached = path('good/tiny.safetensors', 'damaged');
+  await ensureWeights(entry);
+  expect(readFileSync(cached)).toEqual(weights);
+});
+
+test.each([
+  ['truncated', weights.subarray(1)],
+  ['tampered', Buffer.from(weights).fill('x', 5, 6)],
+  ['too long', Buffer.concat([weights, weights])],
+])('a %s download is never cached', async (name, content) => {
+  serve(content, name);
+  await expectError(() => ensureWeights(entry), 'WEIGHTS_UNAVAILABLE', /SHA-256/);
+  expect(readdirSync(path(name))).toEqual([]);
+});
+
+test('offline, it makes no request and says where to put the file', async () => {
+  serve(weights, 'offline');
+  vi.stubEnv('HF_HUB_OFFLINE', '1');
+  await expectError(() => ensureWeights(entry), 'WEIGHTS_UNAVAILABLE', /save http.* as .*tiny\.safetensors/);
+  expect(requests).toEqual([]);
+});

@@ -1,0 +1,55 @@
+// Needs SPECTROGRADE_SAMPLES; docs/accuracy.md lists the data sets.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import sharp from 'sharp';
+import { describe, expect, test } from 'vitest';
+import { createDataset, readDataset, train } from '../dist/index.js';
+import { hasWeights, SAMPLES } from './support/helpers.mjs';
+
+const file = (...parts) => join(SAMPLES, 'data', ...parts);
+const trained = async (set, target, recipe) => train(await readDataset(file(set, 'train.csv'), { target }), { recipe });
+
+describe.skipIf(!SAMPLES)('real data', () => {
+  test.skipIf(!hasWeights)('gadf-svm tells meat species apart, as well as it says it does', async () => {
+    const model = await trained('meat-species', 'label', 'gadf-svm');
+    const { accuracy } = await model.evaluate(file('meat-species', 'test.csv'));
+    expect(accuracy).toBeGreaterThan(0.8);
+    expect(accuracy).toBeGreaterThan(model.validation.interval[0]);
+  });
+
+  test.skipIf(!hasWeights)('gadf-svm measures fat better than PLS', async () => {
+    expect(
+      (await (await trained('tecator', 'fat', 'gadf-svm')).evaluate(file('tecator', 'test.csv'))).rmse,
+    ).toBeLessThan(1.99);
+  });
+
+  test('photo-svm grades chicken, also at twice the size', async () => {
+    const model = await trained('chicken-photos', 'label', 'photo-svm');
+    const rows = readFileSync(file('chicken-photos', 'test.csv'), 'utf8')
+      .trim()
+      .split(/\r?\n/)
+      .slice(1)
+      .map((line) => line.split(','));
+    const photo = await Promise.all(
+      rows.map(([name]) => sharp(file('chicken-photos', name)).resize(400).jpeg({ quality: 90 }).toBuffer()),
+    );
+    const { accuracy } = await model.evaluate(file('chicken-photos', 'test.csv'));
+    const doubled = await model.evaluate(createDataset({ inputs: { photo }, target: rows.map(([, label]) => label) }));
+    expect(Math.abs(doubled.accuracy - accuracy)).toBeLessThanOrEqual(0.03);
+  });
+
+  // A known miss, by one photo in 300: see docs/accuracy.md.
+  test.fails('photo-svm reaches its target of 95% on chicken', async () => {
+    const model = await trained('chicken-photos', 'label', 'photo-svm');
+    expect((await model.evaluate(file('chicken-photos', 'test.csv'))).accuracy).toBeGreaterThanOrEqual(0.95);
+  });
+
+  test('every chili is found on its light backdrop', async () => {
+    const data = await readDataset(file('chili-photos', 'labels.csv'), { target: 'label' });
+    const model = await train(data, { recipe: 'photo-svm', validate: false });
+    expect([model.notes[0], (await model.evaluate(data)).unscored]).toEqual([
+      expect.stringMatching(/light backdrop/),
+      [],
+    ]);
+  });
+});

@@ -1,0 +1,75 @@
+import sharp from 'sharp';
+import { expect, test } from 'vitest';
+import { photosOf } from '../../dist/data/frame.js';
+import { Photo } from '../../dist/data/photo.js';
+import { range } from '../../dist/support/lists.js';
+import { expectClose, expectError, fixture } from '../support/helpers.mjs';
+import { context, run } from '../support/steps.mjs';
+
+const { width, height, rgb } = fixture('photos');
+const crop = () => sharp(Buffer.from(rgb, 'base64'), { raw: { width, height, channels: 3 } });
+const onCard = (background) => crop().extend({ top: 20, left: 60, right: 25, bottom: 43, background });
+const png = (image) => image.png().toBuffer();
+
+test.each(range(8).map((index) => index + 1))(
+  'a region of a photo with EXIF orientation %i is upright',
+  async (orientation) => {
+    const file = await png(crop().withMetadata({ orientation }));
+    const photo = await Photo.open(file);
+    const rectangle = { left: 3, top: 11, width: 40, height: 25 };
+    const upright = await png(sharp(file).autoOrient());
+    expect((await photo.region(photo.size, rectangle)).rgb).toEqual(
+      await sharp(upright).extract(rectangle).raw().toBuffer(),
+    );
+  },
+);
+
+test.each([
+  ['grey', () => crop().toColourspace('b-w')],
+  ['alpha', () => crop().ensureAlpha()],
+  ['grey with alpha', () => crop().ensureAlpha().toColourspace('b-w')],
+  ['16-bit', () => crop().toColourspace('rgb16')],
+])('a %s image gives three 8-bit channels', async (_, image) => {
+  const photo = await Photo.open(await png(image()));
+  expect((await photo.preview(width)).rgb.length).toBe(width * height * 3);
+});
+
+test.each([
+  ['dark backdrop', () => onCard('#111')],
+  ['light backdrop', () => onCard('#eee')],
+  ['no backdrop', crop],
+])('segment records a %s', async (what, image) => {
+  const fitContext = context([]);
+  const subject = await (await run({ step: 'segment' }, photosOf([await png(image())]), fitContext)).load(0);
+  expect(fitContext.notes[0]).toContain(what);
+  expectClose([subject.width, subject.height], [width, height], 0.05);
+});
+
+test('photos are brought to the working scale, which keeps the subject near the limit', async () => {
+  const original = await png(crop());
+  const others = photosOf([await png(sharp(original).resize(3 * width)), await png(sharp(original).resize(20))]);
+  const subjects = await run({ step: 'segment' }, photosOf([original]), undefined, others);
+  expect(await subjects.load(0)).toMatchObject({ width, height });
+  await expectError(() => subjects.load(1), 'BAD_PHOTO', /too small.*at least 34 px/);
+
+  const lowered = await (await run({ step: 'segment', megapixels: 0.02 }, photosOf([others.sources[0]]))).load(0);
+  expectClose([lowered.width * lowered.height], [20_000], 0.02);
+});
+
+test('an empty backdrop is an error, not a grade', async () => {
+  const empty = await png(sharp({ create: { width: 170, height: 135, channels: 3, background: '#111' } }));
+  const subjects = await run({ step: 'segment' }, photosOf([await png(onCard('#111'))]), undefined, photosOf([empty]));
+  await expectError(() => subjects.load(0), 'BAD_PHOTO', /stands out/);
+});
+
+test('turning or mirroring a photo leaves its pooled features as they were', async () => {
+  const square = () => crop().extract({ left: 0, top: 0, width: height, height });
+  const files = await Promise.all(
+    [square(), sharp(await png(square())).rotate(90), sharp(await png(square())).flop()].map(png),
+  );
+  const { data, cols } = await run(
+    { step: 'color-texture' },
+    await run({ step: 'segment', backdrop: 'none' }, photosOf(files)),
+  );
+  for (const row of [1, 2]) expectClose(data.subarray(row * cols, (row + 1) * cols), data.subarray(0, cols), 1e-3);
+});

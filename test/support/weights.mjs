@@ -1,0 +1,9 @@
+import { backbone } from '../../dist/backbones/catalogue.js';
+import { ensureWeights } from '../../dist/backbones/weights.js';
+
+/** Without a network, the tests that need weights are skipped. In CI that is a failure. */
+export default async function setup({ provide }) {
+  const failure = await ensureWeights(backbone('resnet18')).catch((error) => error);
+  if (failure && process.env.CI) throw failure;
+  provide('hasWeights', !failure);
+}

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { range } from '../../dist/support/lists.js';
+import { normal, seeded } from '../../dist/support/random.js';
+import { findGroups } from '../../dist/training/groups.js';
+import { simulatedSpectra } from '../support/helpers.mjs';
+import { context, table } from '../support/steps.mjs';
+
+const { axis, values } = simulatedSpectra({ rows: 30, signal: 0.5 });
+const specimen = range(90).map((row) => row % 30);
+const { target } = context(
+  specimen.map((index) => index % 3),
+  ['a', 'b', 'c'],
+);
+const ids = range(90).map(String);
+
+function scans(noise, gain = 0) {
+  const random = seeded(1);
+  return specimen.map((index) => {
+    const factor = 1 + gain * normal(random);
+    return values[index].map((value) => factor * value + noise * normal(random));
+  });
+}
+
+const search = (rows, more) => findGroups({ ids, tables: [table(rows, axis)], columns: [], target, ...more });
+
+test.each([
+  ['exact copies', scans(0)],
+  ['near-identical scans', scans(0.001)],
+  ['scans that differ in gain', scans(0.001, 0.2)],
+])('%s form groups', (_, rows) => {
+  expect(search(rows)).toEqual({ groups: specimen, notes: [expect.stringMatching(/near-identical.*30 groups/)] });
+});
+
+test('repeated ids form groups', () => {
+  expect(search(scans(0.1), { ids: specimen.map(String) }).groups).toEqual(specimen);
+});
+
+test('a column that marks alike rows forms groups, and one that does not is passed over', () => {
+  const columns = [
+    { name: 'operator', texts: range(90).map((row) => `op${row % 7}`) },
+    { name: 'animal', texts: specimen.map(String) },
+  ];
+  expect(search(scans(0.008), { columns })).toEqual({ groups: specimen, notes: [expect.stringMatching(/"animal"/)] });
+});
+
+test('independent rows stay apart, even in tight classes', () => {
+  expect(search(simulatedSpectra({ rows: 90, signal: 2 }).values).notes).toEqual([]);
+});
