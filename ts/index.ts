@@ -1,5 +1,6 @@
 export { createDataset, type DatasetSource, type FeaturesInput, type SpectraInput } from './data/create-dataset.js';
 export type { Dataset } from './data/dataset.js';
+export type { GradeRule } from './data/grading.js';
 export type { InputSpec } from './data/inputs.js';
 export type { TableOptions } from './data/options.js';
 export { readDataset } from './data/read-dataset.js';
@@ -13,6 +14,7 @@ export type { Recipe } from './recipes/recipe.js';
 export { recipes } from './recipes/resolve.js';
 export { type ErrorCode, SpectrogradeError } from './support/errors.js';
 export type { Progress } from './support/progress.js';
+export { type Compared, type CompareOptions, type Comparison, compare } from './training/compare.js';
 export type { ClassMetrics, NumberMetrics } from './training/metrics.js';
 export { type TrainOptions, train } from './training/train.js';
 export type { Validation } from './training/validation.js';

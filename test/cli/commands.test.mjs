@@ -9,7 +9,7 @@ const path = scratch();
 const rows = spectraRows(simulatedSpectra());
 const table = path('train.csv', csv(rows));
 const model = path('m.sgm');
-const training = ['train', table, '--target', 'label', '--recipe', 'spectrum-svm'];
+const training = ['train', table, '--target', 'label', '--recipe', 'pls'];
 let trained;
 
 beforeAll(() => {
@@ -18,7 +18,7 @@ beforeAll(() => {
 
 test('train prints its result as JSON, and what it took as what on standard error', () => {
   expect(JSON.parse(trained.stdout)).toMatchObject({
-    recipe: { name: 'spectrum-svm' },
+    recipe: { name: 'pls' },
     validation: { n: 45, scheme: expect.any(String) },
   });
   expect(trained.stderr).toMatch(/id: column "id"\ninput "spectrum": 40 bands.*\ntarget "label": classes high \(15\)/);
@@ -58,7 +58,7 @@ test('predict writes a row for every row, keeps text as text, and exits with 3 a
 
 test("a preset, and a model's chosen recipe, can be printed and trained with", () => {
   expect(cli(['recipes']).stdout).toMatch(/gadf-photo-svm/);
-  for (const name of ['spectrum-svm', model]) {
+  for (const name of ['pls', model]) {
     const recipe = path('recipe.json', cli(['recipes', name]).stdout);
     expect(
       cli(['train', table, '--target', 'amount', '--recipe', recipe, '--no-validate', '--out', path('r.sgm')]).status,

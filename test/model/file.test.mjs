@@ -13,7 +13,7 @@ let bytes;
 
 beforeAll(async () => {
   model = await train(createDataset({ inputs: { spectrum: { axis, values } }, target: amount, id }), {
-    recipe: 'spectrum-svm',
+    recipe: 'pls',
   });
   bytes = model.toBytes();
 });

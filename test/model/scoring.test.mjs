@@ -29,7 +29,7 @@ let model;
 beforeAll(async () => {
   const descending = { axis: axis.toReversed(), values: values.map((row) => row.toReversed()), unit: 'nm' };
   model = await train(createDataset({ inputs: { spectrum: descending }, target: spectra.label }), {
-    recipe: 'spectrum-svm',
+    recipe: 'pls',
     validate: false,
   });
 });
@@ -64,7 +64,7 @@ describe('spectra', () => {
     const white = axis.map(() => 2);
     const calibrated = await train(
       createDataset({ inputs: { spectrum: { axis, values, white } }, target: spectra.label }),
-      { recipe: 'spectrum-svm', validate: false },
+      { recipe: 'pls', validate: false },
     );
     expect((await calibrated.predict({ spectrum: values[1], white })).prediction).toBe('low');
     await expectError(() => calibrated.predict({ spectrum: values[1] }), 'MISSING_INPUT', /white reference/);

@@ -9,7 +9,7 @@ const spectra = simulatedSpectra();
 const dataset = ({ axis, values, label }, more) =>
   createDataset({ inputs: { spectrum: { axis, values } }, target: label, ...more });
 const recipeOf = (steps, estimator = { step: 'svm' }) => ({ branches: [{ input: 'spectrum', steps }], estimator });
-const quick = { recipe: 'spectrum-svm' };
+const quick = { recipe: 'pls' };
 
 test('it learns classes, and reports a nested figure with its interval and baseline', async () => {
   const { validation, recipe } = await train(dataset(spectra), quick);

@@ -21,6 +21,6 @@ export async function run(
     );
   for (const { detail } of unscored.slice(0, ERRORS_SHOWN)) warn(`  ${detail}`);
   if (json) printJson(result);
-  else print(`${headline(result)} on ${counted(result.n, 'row')}\n${details(result)}`);
+  else print(`${headline(result)} on ${counted(result.n, 'result')}\n${details(result)}`);
   return unscored.length > 0 ? EXIT.someRowsUnscored : EXIT.done;
 }

@@ -31,7 +31,7 @@ export function verdict(validation: Validation): string {
   const { interval, baseline, n, scheme, notValidated } = validation;
   return [
     `${headline(validation)} (95% interval ${interval.map(format).join(' to ')}); always giving ${guess} scores ${format(baseline)}`,
-    `from ${n} rows by ${scheme}`,
+    `from ${n} results by ${scheme}`,
     ...(notValidated.length > 0 ? [`not validated, since each lies in one group: ${notValidated.join(', ')}`] : []),
   ].join('\n');
 }

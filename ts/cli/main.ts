@@ -52,13 +52,14 @@ function withScoringOptions(command: Command): Command {
     .option('--id <column>', 'the column of sample ids')
     .addOption(new Option('--join <by>', 'pair the rows of several tables by id or in order').choices(['id', 'row']))
     .option('--where <column=value>', 'use only the rows that match; may be repeated', repeatable)
+    .option('--specimen <columns>', 'scans that share these give one result, or "none"')
     .option('--white <file>', 'white reference for all spectra')
     .option('--dark <file>', 'dark reference for all spectra');
 }
 
 function withTrainingOptions(command: Command): Command {
   command
-    .requiredOption('--target <column>', 'the column to predict')
+    .option('--target <column>', 'the column to predict')
     .option('--backbone <name>', 'the network of every embed step')
     .option('--folds <n>', 'folds of the estimate (default: 5)', wholeNumber)
     .addOption(seed());
@@ -68,6 +69,8 @@ function withTrainingOptions(command: Command): Command {
       new Option('--task <task>', 'classes or numbers (default: by the target)').choices(['classify', 'regress']),
     )
     .option('--classes <a,b,c>', 'the classes, in their order')
+    .option('--cut <15,20>', 'make ordered grades of a numeric target')
+    .option('--grade-rule <file>', 'make ordered grades by a JSON rule')
     .option('--features <A,B,FIRST..LAST>', 'columns beside the target to use as the input "sensor"')
     .option('--axis <first:last>', 'the wavelengths of numbered columns')
     .addOption(new Option('--unit <unit>', 'the unit of the axis').choices(['nm', 'cm-1']))
@@ -77,8 +80,14 @@ function withTrainingOptions(command: Command): Command {
 withTrainingOptions(
   command('train <tables...>', 'fit a model, and estimate how good it is', 'train')
     .requiredOption('--out <model>', 'the .sgm file to write')
-    .option('--recipe <name|file>', 'a preset or a JSON file')
+    .option('--recipe <name|file>', 'a preset or a JSON file (default: auto)')
     .option('--no-validate', 'skip the estimate'),
+);
+withTrainingOptions(
+  command('compare <tables...>', 'test recipes side by side on the same folds', 'compare')
+    .option('--recipe <name|file>', 'a preset or a JSON file; repeat it', repeatable)
+    .option('--study <name>', "a paper's grid of recipes: lamb or lettuce")
+    .addOption(new Option('--protocol <name>', "validate as the study's paper did").choices(['nested', 'paper'])),
 );
 withScoringOptions(
   command('predict <model> <inputs...>', 'score tables, or photos and folders of them', 'predict').option(

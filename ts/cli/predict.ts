@@ -40,17 +40,18 @@ export async function run(
 
   // The head waits for the first batch, so that a table that is refused prints nothing.
   async function* text(): AsyncGenerator<string> {
-    let head = format.head(model.fields);
+    let started = false;
     for await (const batch of model.predictFiles(inputs, reading)) {
-      const errors = batch.filter(({ status }) => status === 'error');
+      const errors = batch.filter(({ status, failed }) => status === 'error' || failed);
       tally.errors += errors.length;
       firstError ??= errors[0]?.detail;
+      if (batch.length === 0) continue;
+      const head = started ? '' : format.head(Object.keys(batch[0]));
       yield head + batch.map((prediction) => format.row(prediction, tally.rows++)).join('');
-      head = '';
-      if (tally.rows > 0 && (out || !process.stdout.isTTY))
-        showProgress({ stage: 'scoring', done: tally.rows, total: 0 });
+      started = true;
+      if (out || !process.stdout.isTTY) showProgress({ stage: 'scoring', done: tally.rows, total: 0 });
     }
-    yield head + format.tail;
+    yield (started ? '' : format.head(model.fields)) + format.tail;
   }
 
   try {
@@ -59,7 +60,8 @@ export async function run(
   } finally {
     await model.close();
   }
-  const failures = tally.errors > 0 ? `; ${tally.errors} could not be scored, the first because ${firstError}` : '';
+  const failures =
+    tally.errors > 0 ? `; ${tally.errors} could not be scored in full, the first because ${firstError}` : '';
   warn(`scored ${tally.rows - tally.errors} of ${counted(tally.rows, 'row')}${failures}`);
   if (out && json) printJson({ ...tally, out });
   return tally.errors > 0 ? EXIT.someRowsUnscored : EXIT.done;

@@ -5,9 +5,11 @@ import { checked } from '../support/checked.js';
 import { fail, within } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { type AxisOptions, spectrumSpec } from './axis.js';
+import { encodeCell, featuresSpec } from './categories.js';
 import { Dataset } from './dataset.js';
 import { type PhotoSource, photosOf, pickColumns, tableOf } from './frame.js';
-import { type FeaturesSpec, type Input, inputTable, USUAL_NAME } from './inputs.js';
+import { type GradeRule, gradingOf } from './grading.js';
+import { type Input, inputTable, USUAL_NAME } from './inputs.js';
 import { axisOptions, targetOptions } from './options.js';
 import type { Column } from './samples.js';
 import { calibrator, REFERENCES, type References } from './spectrum.js';
@@ -23,7 +25,8 @@ export interface SpectraInput extends References {
 
 export interface FeaturesInput {
   names?: string[];
-  values: MatrixLike;
+  /** Rows may hold text, such as a breed, in some columns. */
+  values: MatrixLike | readonly (readonly (string | number)[])[];
 }
 
 export interface DatasetSource extends AxisOptions {
@@ -33,6 +36,12 @@ export interface DatasetSource extends AxisOptions {
   id?: Cells;
   /** Rows with one value stay in one fold. `'none'` turns off the search for groups. */
   group?: Cells | 'none';
+  /** Rows with one value are scans of one specimen, and give one result. */
+  specimen?: Cells;
+  /** Makes ordered grades of a numeric target. */
+  cut?: number[];
+  /** The same, saying on which side of each cut an equal value falls. */
+  gradeRule?: GradeRule;
   task?: Task;
   /** The classes, in their order. */
   classes?: (string | number)[];
@@ -50,6 +59,7 @@ const sourceSchema = z.strictObject({
   ),
   target: cells.optional(),
   id: cells.optional(),
+  specimen: cells.optional(),
   group: z.union([z.literal('none'), cells], 'expected an array, or "none"').optional(),
   ...axisOptions,
   ...targetOptions,
@@ -83,10 +93,19 @@ export function createDataset(given: DatasetSource): Dataset {
     places,
     faults: places.map(() => undefined),
     inputs,
-    columns: [...column('target', source.target), ...column('group', source.group)],
+    columns: [
+      ...column('target', source.target),
+      ...column('group', source.group),
+      ...column('specimen', source.specimen),
+    ],
   };
   const group = source.group && [source.group === 'none' ? 'none' : 'group'];
-  return new Dataset(samples, { target: source.target && 'target', group }, source);
+  const target = source.target && 'target';
+  return new Dataset(
+    samples,
+    { target, group, specimen: source.specimen && ['specimen'], grading: gradingOf({ ...source, target }) },
+    source,
+  );
 }
 
 function readInput(name: string, given: DatasetSource['inputs'][string], options: AxisOptions): Input {
@@ -97,8 +116,10 @@ function readInput(name: string, given: DatasetSource['inputs'][string], options
     if (stray >= 0) fail('BAD_PHOTO', `row ${stray + 1} is neither a path nor a Buffer`);
     return { spec: { kind: 'photo', name }, frame: photosOf([...given]) };
   }
-  const input = (!isList(given) && 'values' in given ? given : { values: given }) as SpectraInput &
-    FeaturesInput & { shape?: number[] };
+  const input = (!isList(given) && 'values' in given ? given : { values: given }) as SpectraInput & {
+    names?: string[];
+    shape?: number[];
+  };
   const labels = input.axis ?? input.names;
   const matrix = toMatrix(
     input.shape ? { data: input.values as Vector, shape: input.shape } : input.values,
@@ -115,8 +136,20 @@ function readInput(name: string, given: DatasetSource['inputs'][string], options
   if (!input.axis && name !== USUAL_NAME.spectrum) {
     const columns = input.names ?? whole.names;
     if (new Set(columns).size < columns.length) fail('INVALID_INPUT', 'two columns have the same name');
-    const spec: FeaturesSpec = { kind: 'features', name, columns: [...columns] };
-    return finite({ spec, frame: inputTable(spec, whole.data) }, columns);
+    const rows: unknown[][] = Array.isArray(input.values) && Array.isArray(input.values[0]) ? input.values : [];
+    const isText = (column: number): boolean =>
+      rows.length > 0 &&
+      rows.every((row) => typeof row[column] === 'string') &&
+      rows.some((row) => Number.isNaN(Number(row[column])));
+    const spec = featuresSpec(
+      name,
+      [...columns],
+      columns.map((_, column) => (isText(column) ? rows.map((row) => row[column] as string) : null)),
+    );
+    const data = spec.categories
+      ? Float64Array.from(rows.flatMap((row) => row.map((cell, column) => encodeCell(spec, column, cell))))
+      : whole.data;
+    return finite({ spec, frame: inputTable(spec, data) }, columns);
   }
   const header = input.axis ? Array.from(toVector(input.axis, 'axis')) : range(matrix.cols);
   const spec = spectrumSpec(

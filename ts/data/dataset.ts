@@ -2,9 +2,11 @@ import { fail, raise } from '../support/errors.js';
 import { numbered, range } from '../support/lists.js';
 import { counted, folded, listed } from '../support/text.js';
 import { describeAxis } from './axis.js';
+import { describeGrading, withGrades } from './grading.js';
 import type { InputSpec } from './inputs.js';
-import { type ColumnRoles, groupColumns } from './options.js';
+import { type ColumnRoles, namedColumns, targetColumns } from './options.js';
 import { type Column, columnOf, type Samples, takeSamples } from './samples.js';
+import { keysOf, oneTargetEach } from './specimens.js';
 import { readTarget, type Target, type Task } from './target.js';
 
 /** Samples with ids, named inputs, and optionally a target and groups. Photos stay on disk until a step needs them. */
@@ -15,11 +17,16 @@ export class Dataset {
   readonly target?: Target;
   /** Each sample's group. Absent when none was named, and `train` then looks for groups itself. */
   readonly groups?: number[];
+  /** Each sample's specimen, when scans are to give one result. */
+  readonly specimens?: number[];
   /** What was taken as what, and what was left out. */
-  readonly notes: string[] = [];
+  readonly notes: string[];
 
   /** @internal Leaves out the samples with unmatched ids or blank targets, and fails on any other fault. */
-  constructor(all: Samples, roles: ColumnRoles, options: { task?: Task; classes?: string[] }) {
+  constructor(given: Samples, named: ColumnRoles, options: { task?: Task; classes?: string[] }) {
+    const { grading } = named;
+    const all = grading ? withGrades(given, grading) : given;
+    const roles = { ...named, target: grading?.name ?? named.target };
     const blank = roles.target === undefined ? undefined : columnOf(all, roles.target)?.texts;
     const rows = range(all.ids.length);
     const unmatched = rows.filter((row) => all.faults[row]?.code === 'UNMATCHED_ID');
@@ -37,25 +44,31 @@ export class Dataset {
       fail('TOO_FEW_ROWS', `no row is left to use: ${reason}`);
     }
 
-    this.roles = { ...roles, group: groupColumns(roles) };
-    const column = (name: string): Column => columnOf(this.samples, name) as Column;
-    if (roles.target !== undefined) this.target = readTarget(column(roles.target), options);
-    if (roles.group) this.groups = groupsOf(groupColumns(roles).map(column), this.size);
+    this.roles = { ...roles, group: namedColumns(roles.group), specimen: namedColumns(roles.specimen) };
+    const target = roles.target === undefined ? undefined : columnOf(this.samples, roles.target);
+    if (target) this.target = readTarget(target, grading ?? options);
+    if (roles.group) this.groups = numberedBy(this.samples, namedColumns(roles.group));
+    if (this.roles.specimen?.length) this.specimens = numberedBy(this.samples, this.roles.specimen);
+    const check = oneTargetEach();
+    if (target) for (const [row, specimen] of this.specimens?.entries() ?? []) check(specimen, target, row);
 
-    this.notes.push(...this.inputs.map(describeInput));
-    if (this.target) this.notes.push(describeTarget(this.target));
-    for (const [reason, rows] of [
-      ['whose id is not in every table', unmatched],
-      ['with a blank target', unlabelled],
-    ] as const) {
-      if (rows.length > 0)
-        this.notes.push(
-          `left out ${counted(rows.length, 'row')} ${reason}: ${listed(
-            rows.map((row) => all.ids[row] || all.places[row]),
-            20,
-          )}`,
-        );
-    }
+    const leftOutNote = (rows: number[], reason: string): string[] =>
+      rows.length === 0
+        ? []
+        : [
+            `left out ${counted(rows.length, 'row')} ${reason}: ${listed(
+              rows.map((row) => all.ids[row] || all.places[row]),
+              20,
+            )}`,
+          ];
+    this.notes = [
+      ...this.inputs.map(describeInput),
+      ...(grading ? [describeGrading(grading), ...circularity(this.inputs, roles)] : []),
+      ...(this.target ? [describeTarget(this.target)] : []),
+      ...(this.specimens ? [`specimens: ${new Set(this.specimens).size}, from ${counted(this.size, 'scan')}`] : []),
+      ...leftOutNote(unmatched, 'whose id is not in every table'),
+      ...leftOutNote(unlabelled, 'with a blank target'),
+    ];
   }
 
   get size(): number {
@@ -71,17 +84,21 @@ export class Dataset {
   }
 }
 
-/** With no columns, each row is its own group. */
-function groupsOf(columns: Column[], size: number): number[] {
-  for (const { name, texts, places } of columns) {
+/** Numbers the rows by their values in these columns. With none, each row is by itself. */
+function numberedBy(samples: Samples, names: string[]): number[] {
+  for (const { name, texts, places } of names.map((name) => columnOf(samples, name) as Column)) {
     if (texts.includes(''))
-      fail('BAD_CELL', `${places[texts.indexOf('')]}: the group column "${name}" is blank; fill it in`);
+      fail('BAD_CELL', `${places[texts.indexOf('')]}: "${name}" is blank, so the row has no group; fill it in`);
   }
-  return numbered(
-    range(size).map((row) =>
-      columns.length > 0 ? JSON.stringify(columns.map(({ texts }) => folded(texts[row]))) : row,
-    ),
-  );
+  return names.length > 0 ? numbered(keysOf(samples, names)) : range(samples.ids.length);
+}
+
+function circularity(inputs: InputSpec[], roles: ColumnRoles): string[] {
+  const features = inputs.flatMap((spec) => (spec.kind === 'features' ? spec.columns.map(folded) : []));
+  const both = targetColumns(roles).filter((column) => features.includes(folded(column)));
+  return both.length > 0
+    ? [`the grade is partly made of the inputs ${listed(both)}, so part of any accuracy is only arithmetic`]
+    : [];
 }
 
 function describeInput(spec: InputSpec): string {

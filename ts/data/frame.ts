@@ -1,11 +1,14 @@
-import { type Matrix, stackRows, takeRows } from '../kernels/matrix.js';
+import { type Matrix, sideBySide, stackRows, takeRows } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
+import { sameItems } from '../support/lists.js';
 
 /** Numbers with named columns. Spectra also have an ascending axis. */
 export interface Table extends Matrix {
   kind: 'table';
   names: string[];
   axis?: number[];
+  /** For a text column, the texts that its values are the places of; -1 is a text unseen in training. */
+  categories?: (string[] | null)[];
 }
 
 /** A path, or the bytes of an image file. */
@@ -40,16 +43,29 @@ export function stackFrames(parts: readonly Frame[]): Frame {
 
 export function pickColumns(table: Table, columns: readonly number[]): Table {
   if (columns.length === table.cols && columns.every((column, place) => column === place)) return table;
-  const { names, axis } = table;
-  const data = native.pickColumns(table, Uint32Array.from(columns));
-  return tableOf(
-    data,
-    columns.map((column) => names[column]),
-    axis && columns.map((column) => axis[column]),
+  const pick = <Item>(items: Item[]): Item[] => columns.map((column) => items[column]);
+  const picked = tableOf(
+    native.pickColumns(table, Uint32Array.from(columns)),
+    pick(table.names),
+    table.axis && pick(table.axis),
   );
+  return table.categories ? { ...picked, categories: pick(table.categories) } : picked;
+}
+
+export function joinTables(tables: readonly Table[]): Table {
+  if (tables.length === 1) return tables[0];
+  const categories = tables.flatMap((table) => table.categories ?? table.names.map(() => null));
+  return {
+    ...tableOf(
+      sideBySide(tables).data,
+      tables.flatMap(({ names }) => names),
+    ),
+    categories,
+  };
 }
 
 export function pickNamed(table: Table, names: readonly string[]): Table {
+  if (sameItems(table.names, names)) return table;
   const places = new Map(table.names.map((name, column) => [name, column]));
   return pickColumns(
     table,

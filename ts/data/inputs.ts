@@ -20,6 +20,8 @@ export interface FeaturesSpec {
   kind: 'features';
   name: string;
   columns: string[];
+  /** For each text column, the texts seen in training. Absent when every column is numeric. */
+  categories?: (string[] | null)[];
 }
 
 export interface PhotoSpec {
@@ -55,7 +57,8 @@ export function inputTable(spec: SpectrumSpec | FeaturesSpec, data: Float64Array
   const names =
     columnNames.get(spec) ?? (spec.kind === 'spectrum' ? spec.axis : spec.columns).map((name) => prefix + name);
   columnNames.set(spec, names);
-  return tableOf(data, names, axis);
+  const table = tableOf(data, names, axis);
+  return spec.kind === 'features' && spec.categories ? { ...table, categories: spec.categories } : table;
 }
 
 export function widthOf(spec: SpectrumSpec | FeaturesSpec): number {

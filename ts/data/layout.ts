@@ -4,7 +4,7 @@ import { parse } from 'node:path';
 import { fail } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { CsvFile } from './csv.js';
-import { type CheckedTableOptions, type ColumnRoles, conditionsOf, groupColumns } from './options.js';
+import { type CheckedTableOptions, type ColumnRoles, conditionsOf, namedColumns, targetColumns } from './options.js';
 import { findSpectralColumns, type SpectralColumns } from './spectral-columns.js';
 
 const PATH_COLUMNS = ['photo', 'spectrum', 'white', 'dark'] as const;
@@ -19,8 +19,9 @@ export interface Layout {
   id?: number;
   paths: Partial<Record<(typeof PATH_COLUMNS)[number], number>>;
   spectra: SpectralColumns[];
-  /** The target, group and `where` columns that are here, under the names that the options give them. */
+  /** The target, group, specimen and `where` columns that are here, under the names that the options give them. */
   roles: Map<string, number>;
+  holdsTarget: boolean;
   /** The columns that `features` names, if they are here. */
   features: number[];
   /** Columns with no role, outside the longest spectral run. */
@@ -38,13 +39,15 @@ export function readLayout(
 ): Layout {
   const [, name, path = argument] = existsSync(argument) ? [] : (/^([\w.-]+)=(.+)$/.exec(argument) ?? []);
   const roleNames = [
-    options.target,
-    ...groupColumns(options),
-    ...conditionsOf(options).map(({ column }) => column),
-  ].filter((role) => role !== undefined);
-  const pastNames = [remembered.target, ...(remembered.group ?? []), ...inputColumns].filter(
-    (role) => role !== undefined,
-  );
+    ...namedRoles(options).map(([, column]) => column),
+    ...(options.specimen ? [] : (remembered.specimen ?? [])),
+  ];
+  const pastNames = [
+    ...targetColumns(remembered),
+    remembered.target ?? [],
+    remembered.group ?? [],
+    inputColumns,
+  ].flat();
   const file = new CsvFile(path, [
     options.id ?? remembered.id ?? 'id',
     ...PATH_COLUMNS,
@@ -56,7 +59,8 @@ export function readLayout(
 
   const roles = new Map(present(roleNames));
   const paths = Object.fromEntries(present(PATH_COLUMNS.filter((column) => !roles.has(column))));
-  const features = namedFeatures(file, options);
+  const holdsTarget = targetColumns(options).some((column) => roles.has(column));
+  const features = holdsTarget || targetColumns(options).length === 0 ? namedFeatures(file, options) : [];
   const namedId = present([options.id ?? remembered.id ?? 'id', 'id'])[0]?.[1];
   const taken = new Set([
     ...roles.values(),
@@ -71,8 +75,7 @@ export function readLayout(
   const free = range(file.header.length).filter((place) => !taken.has(place));
   const { numeric, fractional, empty } = judgeColumns(file, free);
   const spare = free.filter((place) => !empty.has(place) && (file.header[place] !== '' || place === 0));
-  const holdsInput =
-    spectra.length > 0 || Object.keys(paths).length > 0 || inputColumns.length > 0 || roles.has(options.target ?? '');
+  const holdsInput = spectra.length > 0 || Object.keys(paths).length > 0 || inputColumns.length > 0 || holdsTarget;
   // In a table of sensor readings the numeric columns have a role: they are the input.
   const roleless = spare.filter((place) => holdsInput || !numeric.has(place));
   const sole = roleless.length === 1 && !fractional.has(roleless[0]) ? roleless[0] : undefined;
@@ -86,27 +89,31 @@ export function readLayout(
     paths,
     spectra,
     roles,
+    holdsTarget,
     features,
     others,
     numeric: others.filter((place) => numeric.has(place)),
   };
 }
 
-function namedFeatures(file: CsvFile, { features = [], target }: CheckedTableOptions): number[] {
-  if (target !== undefined && file.find(target) === undefined) return [];
+function namedFeatures(file: CsvFile, options: CheckedTableOptions): number[] {
+  const { features = [] } = options;
   const place = (name: string): number =>
     file.find(name) ?? fail('MISSING_COLUMN', `there is no feature column "${name}"; ${file.describeColumns()}`);
   const places = features.flatMap((item) => {
     const ends = (file.find(item) === undefined ? item.split('..', 2) : [item]).map(place);
     return range(Math.max(...ends) - Math.min(...ends) + 1).map((offset) => Math.min(...ends) + offset);
   });
-  if (target !== undefined && places.includes(place(target)))
-    fail('INVALID_OPTION', `the features include the target "${target}"; leave it out`);
+  // A score of several terms may be partly made of inputs, as the plum grade is; the dataset's notes then say so.
+  const target = options.grading?.terms
+    ? undefined
+    : targetColumns(options).find((column) => places.includes(file.find(column) ?? -1));
+  if (target) fail('INVALID_OPTION', `the features include the target "${target}"; leave it out`);
   return [...new Set(places)];
 }
 
 /** Sorts columns by what their first rows hold. */
-function judgeColumns(file: CsvFile, places: number[]): Record<'numeric' | 'fractional' | 'empty', Set<number>> {
+export function judgeColumns(file: CsvFile, places: number[]): Record<'numeric' | 'fractional' | 'empty', Set<number>> {
   const kinds = { numeric: new Set<number>(), fractional: new Set<number>(), empty: new Set<number>() };
   if (places.length === 0) return kinds;
   const { lines, texts, textNumbers } = file.firstRows(ROWS_TO_JUDGE, { notes: places });
@@ -120,15 +127,19 @@ function judgeColumns(file: CsvFile, places: number[]): Record<'numeric' | 'frac
   return kinds;
 }
 
+function namedRoles(options: CheckedTableOptions): [role: string, column: string][] {
+  const roles = {
+    target: targetColumns(options),
+    group: namedColumns(options.group),
+    specimen: namedColumns(options.specimen),
+    where: conditionsOf(options).map(({ column }) => column),
+  };
+  return Object.entries(roles).flatMap(([role, columns]) => columns.map((column): [string, string] => [role, column]));
+}
+
 /** Fails unless some table has each column that the options name. */
 export function checkNamedColumns(layouts: readonly Layout[], options: CheckedTableOptions): void {
-  const named: [string, string | undefined][] = [
-    ['target', options.target],
-    ['id', options.id],
-    ...groupColumns(options).map((column): [string, string] => ['group', column]),
-    ...conditionsOf(options).map(({ column }): [string, string] => ['where', column]),
-  ];
-  for (const [role, column] of named) {
+  for (const [role, column] of [...namedRoles(options), ['id', options.id]]) {
     if (column === undefined || layouts.some(({ file }) => file.find(column) !== undefined)) continue;
     fail(
       'MISSING_COLUMN',

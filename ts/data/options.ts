@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { RANGES_PATTERN, SPAN_PATTERN } from './axis.js';
+import { type GradeRule, type Grading, gradingColumns } from './grading.js';
 
 const name = z.string().min(1);
 
@@ -12,6 +13,13 @@ const names = z.preprocess(
 export const targetOptions = {
   task: z.enum(['classify', 'regress']).optional(),
   classes: names.optional(),
+  cut: z
+    .preprocess(
+      (value) => (typeof value === 'string' ? value.split(',').map((cut) => Number(cut.trim() || Number.NaN)) : value),
+      z.array(z.number()).min(1),
+    )
+    .optional(),
+  gradeRule: z.custom<string | GradeRule>().optional(),
 };
 
 export const axisOptions = {
@@ -25,6 +33,7 @@ export const tableOptions = z.strictObject({
   id: name.optional(),
   join: z.enum(['id', 'row']).optional(),
   group: names.optional(),
+  specimen: names.optional(),
   features: names.optional(),
   where: z
     .preprocess(
@@ -38,12 +47,17 @@ export const tableOptions = z.strictObject({
   ...targetOptions,
 });
 
-export type CheckedTableOptions = z.output<typeof tableOptions>;
+export type CheckedTableOptions = z.output<typeof tableOptions> & { grading?: Grading };
 
 /** How tables become samples; docs/data.md gives the rules. Lists are arrays, or comma-separated as in the CLI. */
-export interface TableOptions extends Omit<CheckedTableOptions, 'group' | 'features' | 'where' | 'classes'> {
+export interface TableOptions
+  extends Omit<z.output<typeof tableOptions>, 'group' | 'specimen' | 'features' | 'where' | 'classes' | 'cut'> {
   /** The columns whose values mark rows to keep in one fold, or `none`. */
   group?: string | string[];
+  /** The columns whose values mark scans of one specimen, which give one result. */
+  specimen?: string | string[];
+  /** Makes ordered grades of a numeric target. */
+  cut?: string | number[];
   /** Columns of the target's table to use as the input `sensor`. `FIRST..LAST` is a span. */
   features?: string | string[];
   /** `COLUMN=VALUE`: use only the rows that match. */
@@ -57,10 +71,19 @@ export interface ColumnRoles {
   id?: string;
   target?: string;
   group?: string[];
+  specimen?: string[];
+  /** With it, `target` is the name of the grades, and the rule names the columns. */
+  grading?: Grading;
 }
 
-export function groupColumns({ group }: { group?: string[] }): string[] {
-  return group?.length === 1 && group[0] === 'none' ? [] : (group ?? []);
+/** The columns of `group` or `specimen`, which may be the word `none`. */
+export function namedColumns(names: string[] = []): string[] {
+  return names.length === 1 && names[0] === 'none' ? [] : names;
+}
+
+/** The columns that the target is read or worked out from. */
+export function targetColumns({ target, grading }: ColumnRoles): string[] {
+  return grading ? gradingColumns(grading) : target === undefined ? [] : [target];
 }
 
 export function conditionsOf({ where = [] }: CheckedTableOptions): { column: string; value: string }[] {

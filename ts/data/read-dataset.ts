@@ -2,11 +2,13 @@ import { checked } from '../support/checked.js';
 import { fail, within } from '../support/errors.js';
 import { listed } from '../support/text.js';
 import { spectrumSpec } from './axis.js';
+import { featuresSpec } from './categories.js';
 import { Dataset } from './dataset.js';
+import { gradingOf } from './grading.js';
 import { type InputSpec, USUAL_NAME } from './inputs.js';
 import { findStacks, joinedSamples, type Stack } from './join.js';
-import { checkNamedColumns, type Layout, readLayout } from './layout.js';
-import { type CheckedTableOptions, type TableOptions, tableOptions } from './options.js';
+import { checkNamedColumns, judgeColumns, type Layout, readLayout } from './layout.js';
+import { type CheckedTableOptions, type TableOptions, tableOptions, targetColumns } from './options.js';
 import { stackSamples } from './samples.js';
 import { readSpectrum } from './spectrum.js';
 import { bind, pathIn, referencesOf } from './table-samples.js';
@@ -26,13 +28,14 @@ export function tablePaths(paths: TablePaths): string[] {
 }
 
 export async function readDataset(paths: TablePaths, given: TableOptions = {}): Promise<Dataset> {
-  const options = checked(tableOptions, given, 'INVALID_OPTION', 'options');
+  const parsed = checked(tableOptions, given, 'INVALID_OPTION', 'options');
+  const options = { ...parsed, grading: gradingOf(parsed) };
   const layouts = tablePaths(paths).map((path) => readLayout(path, options));
   checkNamedColumns(layouts, options);
   const groups = findStacks(layouts, options);
   const names = new Set<string>();
   const stacks = groups.map((tables): Stack => {
-    const specs = inputsOf(tables[0], options, groups.length > 1, names);
+    const specs = inputsOf(tables, options, groups.length > 1, names);
     const featureTable = specs.some((spec) => spec.kind === 'features') && tables[0].features.length === 0;
     return tables.map((layout) => ({
       layout,
@@ -54,9 +57,10 @@ export async function readDataset(paths: TablePaths, given: TableOptions = {}): 
   }
 
   const [{ file, id }] = layouts;
+  const { target, group, specimen, grading } = options;
   const dataset = new Dataset(
     stackSamples(batches),
-    { id: file.header[id ?? -1] || undefined, target: options.target, group: options.group },
+    { id: file.header[id ?? -1] || undefined, target, group, specimen, grading },
     options,
   );
   const unused = stacks.flatMap(([{ layout, notes }]) => notes.map((place) => layout.file.header[place]));
@@ -65,11 +69,26 @@ export async function readDataset(paths: TablePaths, given: TableOptions = {}): 
   return dataset;
 }
 
-/** The inputs that a table holds. Each gets a name that is not yet among `names`, and is added to them. */
-function inputsOf(layout: Layout, options: CheckedTableOptions, joined: boolean, names: Set<string>): InputSpec[] {
+function featuresIn(tables: Layout[], name: string): InputSpec {
+  const [{ file, features }] = tables;
+  const { numeric, empty } = judgeColumns(file, features);
+  const cellsOf = (column: string): string[] =>
+    tables.flatMap((table) =>
+      [...table.file.batches(BATCH_ROWS, { notes: [table.file.find(column) as number] })].flatMap(({ texts }) => texts),
+    );
+  const columns = features.map((place) => file.header[place]);
+  return featuresSpec(
+    name,
+    columns,
+    features.map((place, index) => (numeric.has(place) || empty.has(place) ? null : cellsOf(columns[index]))),
+  );
+}
+
+/** The inputs that a stack of tables holds. Each gets a name that is not yet among `names`, and is added to them. */
+function inputsOf(tables: Layout[], options: CheckedTableOptions, joined: boolean, names: Set<string>): InputSpec[] {
+  const [layout] = tables;
   const { file, paths, spectra } = layout;
-  const holdsTarget = layout.roles.has(options.target ?? '');
-  const besideTarget = joined && !holdsTarget && options.target !== undefined;
+  const besideTarget = joined && !layout.holdsTarget && targetColumns(options).length > 0;
   const claim = (...wishes: string[]): string => {
     const name =
       wishes.find((wish) => !names.has(wish)) ??
@@ -77,13 +96,19 @@ function inputsOf(layout: Layout, options: CheckedTableOptions, joined: boolean,
     names.add(name);
     return name;
   };
-  const columnNames = (places: number[]): string[] => places.map((place) => file.header[place]);
   const specs: InputSpec[] = [];
 
   // Several runs, such as `Mean 1..18` and `SD 1..18`, are a sensor's statistics rather than one spectrum.
   if (besideTarget && spectra.length !== 1 && paths.photo === undefined && paths.spectrum === undefined) {
     const places = [...(spectra[0]?.places ?? []), ...layout.numeric].sort((a, b) => a - b);
-    return places.length > 0 ? [{ kind: 'features', name: claim(layout.name), columns: columnNames(places) }] : [];
+    return places.length > 0
+      ? [
+          featuresSpec(
+            claim(layout.name),
+            places.map((place) => file.header[place]),
+          ),
+        ]
+      : [];
   }
   if (spectra.length > 1 && spectra[0].places.length === spectra[1].places.length) {
     const runs = spectra.map(({ places }) => `${file.header[places[0]]}..${file.header[places.at(-1) ?? 0]}`);
@@ -104,11 +129,6 @@ function inputsOf(layout: Layout, options: CheckedTableOptions, joined: boolean,
       kind: 'photo',
       name: layout.named && !bands ? claim(layout.name) : claim(USUAL_NAME.photo, layout.name),
     });
-  if (layout.features.length > 0)
-    specs.push({
-      kind: 'features',
-      name: claim(USUAL_NAME.features, layout.name),
-      columns: columnNames(layout.features),
-    });
+  if (layout.features.length > 0) specs.push(featuresIn(tables, claim(USUAL_NAME.features, layout.name)));
   return specs;
 }

@@ -1,9 +1,10 @@
 // Samples given one at a time, or as a Dataset, brought to the inputs that a model needs.
-import { isList, toVector, type Vector } from '../kernels/matrix.js';
+import { isList } from '../kernels/matrix.js';
 import { type Fault, fail, faultOf, within } from '../support/errors.js';
 import { sameItems } from '../support/lists.js';
 import { folded, listed } from '../support/text.js';
 import { locateBands } from './axis.js';
+import { encodeCell } from './categories.js';
 import type { Dataset } from './dataset.js';
 import { type PhotoSource, photosOf, pickColumns, type Table } from './frame.js';
 import { type FeaturesSpec, findInput, type Input, type InputSpec, inputTable, USUAL_NAME, widthOf } from './inputs.js';
@@ -11,7 +12,7 @@ import type { Samples } from './samples.js';
 import { calibrator, checkReferences, onAxis, type References, type SpectrumSource } from './spectrum.js';
 
 /** Features in the model's order, or by name. */
-export type FeatureValues = Vector | Record<string, number>;
+export type FeatureValues = ArrayLike<number | string> | Record<string, number | string>;
 
 /** A value for each of the model's inputs, under the input's name. */
 export interface Sample extends References {
@@ -54,11 +55,10 @@ function captureInput(spec: InputSpec, specs: InputSpec[], sample: Sample): Floa
   return values;
 }
 
-function featureValues({ columns }: FeaturesSpec, given: FeatureValues): Float64Array {
-  const values = toVector(
-    isList(given) ? given : columns.map((column) => (given as Record<string, number>)[column]),
-    'features',
-  ).slice();
+function featureValues(spec: FeaturesSpec, given: FeatureValues): Float64Array {
+  const { columns } = spec;
+  const cells: ArrayLike<unknown> = isList(given) ? given : columns.map((column) => given[column]);
+  const values = Float64Array.from(cells, (cell, column) => encodeCell(spec, column, cell));
   if (values.length !== columns.length)
     fail('INVALID_INPUT', `expected ${columns.length} values (${listed(columns)}), and there are ${values.length}`);
   const bad = values.findIndex((value) => !Number.isFinite(value));
@@ -97,7 +97,16 @@ export function conformDataset(specs: InputSpec[], { samples }: Dataset): Sample
         `the model needs the ${spec.kind} input "${spec.name}", and the dataset has ${listed(samples.inputs.map((input) => `"${input.spec.name}"`))}`,
       );
     if (spec.kind === 'photo') return { spec, frame: found.frame };
-    return { spec, frame: inputTable(spec, pickColumns(found.frame as Table, placesIn(found.spec, spec)).data) };
+    const { data, cols, categories } = pickColumns(found.frame as Table, placesIn(found.spec, spec));
+    if (spec.kind === 'spectrum') return { spec, frame: inputTable(spec, data) };
+    // Each dataset numbers its texts in its own way.
+    return {
+      spec,
+      frame: inputTable(
+        spec,
+        data.map((value, cell) => encodeCell(spec, cell % cols, categories?.[cell % cols]?.[value] ?? value)),
+      ),
+    };
   });
   return { ...samples, inputs };
 }

@@ -8,7 +8,7 @@ import { photosOf } from './frame.js';
 import type { InputSpec } from './inputs.js';
 import { findStacks, joinedSamples, type Stack } from './join.js';
 import { checkNamedColumns, type Layout, readLayout } from './layout.js';
-import type { CheckedTableOptions, ColumnRoles } from './options.js';
+import { type CheckedTableOptions, type ColumnRoles, targetColumns } from './options.js';
 import type { Samples } from './samples.js';
 import { type Binding, bind } from './table-samples.js';
 
@@ -45,7 +45,7 @@ function planStacks(layouts: Layout[], specs: InputSpec[], options: CheckedTable
   });
   const oneOfEachKind = new Set(specs.map(({ kind }) => kind)).size === specs.length;
   const complete = (layout: Layout): boolean =>
-    specs.every((spec) => fits(spec, layout)) && (options.target === undefined || layout.roles.has(options.target));
+    specs.every((spec) => fits(spec, layout)) && targetColumns(options).every((column) => layout.roles.has(column));
   if (oneOfEachKind && layouts.every(complete)) return [layouts.map((layout) => plan(layout, specs))];
 
   const groups = findStacks(layouts, options);

@@ -5,8 +5,9 @@ import { type Fault, fail, faultAt, faultOf, within } from '../support/errors.js
 import { range } from '../support/lists.js';
 import { listed } from '../support/text.js';
 import { locateBands } from './axis.js';
+import { encodeCell } from './categories.js';
 import { type Frame, photosOf, pickColumns, tableOf } from './frame.js';
-import { type InputSpec, inputTable, type Reference, type SpectrumSpec } from './inputs.js';
+import { type FeaturesSpec, type InputSpec, inputTable, type Reference, type SpectrumSpec } from './inputs.js';
 import type { Layout } from './layout.js';
 import type { CheckedTableOptions } from './options.js';
 import type { Samples } from './samples.js';
@@ -16,6 +17,8 @@ import { calibrator, checkReferences, onAxis, REFERENCES, type References } from
 export interface Binding {
   spec: InputSpec;
   numbers: number[];
+  /** For features with text among them, instead of `numbers`. */
+  mixed?: number[];
   pathColumn?: number;
 }
 
@@ -39,9 +42,9 @@ export function bind(spec: InputSpec, layout: Layout, options: CheckedTableOptio
     return { spec, numbers: [], pathColumn: paths.photo ?? lacks('a column "photo" of paths') };
   if (spec.kind === 'features') {
     const missing = spec.columns.filter((column) => file.find(column) === undefined);
-    return missing.length > 0
-      ? lacks(`the columns ${listed(missing)}`)
-      : { spec, numbers: spec.columns.map((column) => file.find(column) as number) };
+    if (missing.length > 0) lacks(`the columns ${listed(missing)}`);
+    const places = spec.columns.map((column) => file.find(column) as number);
+    return spec.categories ? { spec, numbers: [], mixed: places } : { spec, numbers: places };
   }
   const [run] = spectra;
   const binding: Binding = run
@@ -71,7 +74,8 @@ export function* tableSamples(
   const { file, id, roles } = layout;
   const numbers = bindings.flatMap((binding) => binding.numbers);
   const pathColumns = [...bindings.map((binding) => binding.pathColumn), layout.paths.white, layout.paths.dark];
-  const texts = [id, ...roles.values(), ...pathColumns].filter((place) => place !== undefined);
+  const mixedColumns = bindings.flatMap(({ mixed = [] }) => mixed);
+  const texts = [id, ...roles.values(), ...pathColumns, ...mixedColumns].filter((place) => place !== undefined);
   const textColumns = [...texts, ...notes];
   const calibrators = bindings.map(({ spec }) => (spec.kind === 'spectrum' ? calibrator(spec) : undefined));
   const referenceNames = referencesOf(layout, options);
@@ -109,8 +113,26 @@ export function* tableSamples(
       }
       return table;
     };
+    const encodeMixed = (spec: FeaturesSpec, mixed: number[]): Frame => {
+      const data = new Float64Array(rows.length * mixed.length);
+      for (const [column, place] of mixed.entries()) {
+        for (const [row, cell] of cellsOf<unknown>(
+          spec.categories?.[column] ? batch.texts : batch.textNumbers,
+          place,
+        ).entries()) {
+          data[row * mixed.length + column] = encodeCell(spec, column, cell);
+          if (Number.isNaN(cell))
+            faults[row] ??= {
+              code: 'BAD_CELL',
+              message: `${places[row]}: column "${file.header[place]}" is not a number; correct it or remove the row`,
+            };
+        }
+      }
+      return inputTable(spec, data);
+    };
     let offset = 0;
-    const inputs = bindings.map(({ spec, numbers: own, pathColumn }, index) => {
+    const inputs = bindings.map(({ spec, numbers: own, mixed, pathColumn }, index) => {
+      if (mixed && spec.kind === 'features') return { spec, frame: encodeMixed(spec, mixed) };
       const files = pathColumn === undefined ? undefined : pathsOf(pathColumn);
       if (spec.kind === 'photo') return { spec, frame: photosOf(files ?? []) };
       if (files && spec.kind === 'spectrum')

@@ -99,7 +99,7 @@ export async function demo(options: DemoOptions = {}): Promise<DemoResult> {
       { target: 'fat', where: 'set=train' },
       [tecator, { where: 'set=test' }],
     );
-  await gradeTecator('spectrum-svm');
+  await gradeTecator('auto');
 
   const offline = await ensureWeights(backbone('resnet18'), training.onProgress).then(() => undefined, messageOf);
   if (offline) result.leftOut.push(`gadf-svm on Tecator and gadf-photo-svm on the simulated study: ${offline}`);

@@ -1,17 +1,9 @@
 // `spectrograde/kernels`: synchronous, on the calling thread, with neither ONNX Runtime nor sharp.
 export { type ErrorCode, SpectrogradeError } from '../support/errors.js';
+export * from './linear.js';
 export type { Matrix, MatrixLike, Vector } from './matrix.js';
 export * from './photos.js';
-export {
-  type FieldOptions,
-  type Fields,
-  field,
-  mahalanobisScreen,
-  reflectance,
-  type SavgolOptions,
-  type ScreenResult,
-  savgol,
-  snv,
-} from './spectra.js';
+export * from './spectra.js';
 export * from './statistics.js';
 export * from './svm.js';
+export * from './trees.js';

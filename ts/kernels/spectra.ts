@@ -29,7 +29,7 @@ function checkApart(out: ArrayBufferView, input: ArrayBufferView): void {
 }
 
 /** The input's values in the output array, for a kernel that works in place. `out` may be the input's own array. */
-export function copyTo(spectra: MatrixLike, out: Float64Array | undefined): Matrix {
+function copyTo(spectra: MatrixLike, out: Float64Array | undefined): Matrix {
   const { data: input, rows, cols } = toMatrix(spectra, 'spectra');
   const data = output(out, Float64Array, input.length);
   if (data !== input) data.set(input);
@@ -79,6 +79,30 @@ export function savgol(
 export function snv(spectra: MatrixLike, { out }: OutputOption = {}): Matrix {
   const result = copyTo(spectra, out);
   native.snv(result.data, result.cols);
+  return result;
+}
+
+/** Multiplicative scatter correction against `reference`, usually the training mean. A flat spectrum becomes NaN. */
+export function msc(spectra: MatrixLike, reference: Vector, { out }: OutputOption = {}): Matrix {
+  const target = toVector(reference, 'reference').slice();
+  const result = copyTo(spectra, out);
+  if (target.length !== result.cols)
+    fail('INVALID_INPUT', `the spectra have ${result.cols} bands and the reference ${target.length}`);
+  native.msc(result.data, target);
+  return result;
+}
+
+/** Each spectrum at unit length. One of all zeros becomes NaN. */
+export function l2(spectra: MatrixLike, { out }: OutputOption = {}): Matrix {
+  const result = copyTo(spectra, out);
+  native.l2(result.data, result.cols);
+  return result;
+}
+
+/** `-log10`, and NaN where a value is not above 0. */
+export function absorbance(spectra: MatrixLike, { out }: OutputOption = {}): Matrix {
+  const result = copyTo(spectra, out);
+  native.absorbance(result.data);
   return result;
 }
 

@@ -29,3 +29,11 @@ export function combine(
   }
   return answers;
 }
+
+export function meanAnswer(answers: readonly Float64Array[]): Float64Array {
+  return combine(
+    answers.map(() => ({ weight: 1 / answers.length, sharpness: 1 })),
+    answers,
+    0,
+  );
+}

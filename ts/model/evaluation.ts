@@ -1,9 +1,13 @@
-import { type Column, columnOf, stackSamples, takeSamples } from '../data/samples.js';
+import { columnOf, type Samples, stackSamples, takeSamples } from '../data/samples.js';
 import { classesIn, classPlaces, numbersOf, type Outcome } from '../data/target.js';
-import { fail, raise } from '../support/errors.js';
-import { range } from '../support/lists.js';
+import { rowOf, takeRows } from '../kernels/matrix.js';
+import { type Fault, fail, raise } from '../support/errors.js';
+import { argmax, range } from '../support/lists.js';
 import { type ClassMetrics, classMetrics, type NumberMetrics, numberMetrics } from '../training/metrics.js';
 import type { ScoredBatch } from './prediction.js';
+import { bySpecimen } from './specimens.js';
+
+const MOST_CLASSES = 1000;
 
 export type Evaluation = (ClassMetrics | NumberMetrics) & {
   /** Rows that could not be scored. They count as wrong for classes, and are in no figure but `n` for numbers. */
@@ -12,52 +16,67 @@ export type Evaluation = (ClassMetrics | NumberMetrics) & {
   unlabelled: number;
 };
 
+/** `specimen` are the columns by which scans are put together first, where the samples have them. */
 export async function evaluateBatches(
   outcome: Outcome,
-  targetName: string,
+  target: string,
+  specimen: string[],
   batches: AsyncIterable<ScoredBatch>,
 ): Promise<Evaluation> {
-  const kept: ScoredBatch[] = [];
   let unlabelled = 0;
-  for await (const { samples, predictions, faults } of batches) {
-    const target =
-      columnOf(samples, targetName) ?? fail('MISSING_COLUMN', `one of the tables has no target column "${targetName}"`);
-    const rows = range(predictions.length).filter((row) => target.texts[row] !== '');
-    unlabelled += predictions.length - rows.length;
-    kept.push({
-      samples: takeSamples({ ...samples, inputs: [], columns: [target] }, rows),
-      predictions: rows.map((row) => predictions[row]),
-      faults: rows.map((row) => faults[row]),
-    });
+  async function* labelled(): AsyncGenerator<ScoredBatch> {
+    for await (const { samples, answers, faults } of batches) {
+      const { texts } =
+        columnOf(samples, target) ?? fail('MISSING_COLUMN', `one of the tables has no target column "${target}"`);
+      const rows = range(texts.length).filter((row) => texts[row] !== '');
+      unlabelled += texts.length - rows.length;
+      yield {
+        samples: takeSamples({ ...samples, inputs: [] }, rows),
+        answers: takeRows(answers, rows),
+        faults: rows.map((row) => faults[row]),
+      };
+    }
   }
-  const predictions = kept.flatMap((batch) => batch.predictions);
-  if (predictions.length === 0) fail('TOO_FEW_ROWS', `no row has a value of "${targetName}" to compare with`);
-  const unscored = predictions.filter(({ status }) => status === 'error').map(({ id, detail }) => ({ id, detail }));
-  const [firstFault] = kept.flatMap(({ faults }) => faults);
-  if (firstFault && unscored.length === predictions.length)
-    raise({ ...firstFault, message: `no row could be scored: ${firstFault.message}` });
-  const [column]: Column[] = stackSamples(kept.map(({ samples }) => samples)).columns;
+  const parts: Samples[] = [];
+  const faults: (Fault | undefined)[] = [];
+  const predicted: number[] = [];
+  for await (const batch of bySpecimen(labelled(), specimen, target)) {
+    parts.push({ ...batch.samples, columns: batch.samples.columns.filter(({ name }) => name === target) });
+    for (const [row, fault] of batch.faults.entries()) {
+      faults.push(fault);
+      predicted.push(
+        outcome.task === 'regress' ? batch.answers.data[row] : fault ? -1 : argmax(rowOf(batch.answers, row)),
+      );
+    }
+  }
+  if (faults.length === 0) fail('TOO_FEW_ROWS', `no row has a value of "${target}" to compare with`);
+  if (faults[0] && faults.every(Boolean))
+    raise({ ...faults[0], message: `no row could be scored: ${faults[0].message}` });
+  const { ids, columns } = stackSamples(parts);
+  const [column] = columns;
+  const unscored = faults.flatMap((fault, row) => (fault ? { id: ids[row], detail: fault.message } : []));
 
   if (outcome.task === 'regress') {
-    const scored = range(predictions.length).filter((row) => predictions[row].status !== 'error');
-    const truth = numbersOf(column);
-    const metrics = numberMetrics(
-      scored.map((row) => truth[row]),
-      scored.map((row) => predictions[row].prediction as number),
-    );
-    return { ...metrics, n: predictions.length, unscored, unlabelled };
+    const isScored = (_: number, row: number): boolean => !faults[row];
+    return {
+      ...numberMetrics([...numbersOf(column)].filter(isScored), predicted.filter(isScored)),
+      n: faults.length,
+      unscored,
+      unlabelled,
+    };
   }
   const known = classPlaces(column, outcome.classes);
   const isUnseen = (_: unknown, row: number): boolean => known[row] < 0;
-  const classes = [
-    ...outcome.classes,
-    ...classesIn({ ...column, texts: column.texts.filter(isUnseen), numbers: column.numbers.filter(isUnseen) }),
-  ];
-  if (classes.length > 1000)
+  const unseen = classesIn({
+    ...column,
+    texts: column.texts.filter(isUnseen),
+    numbers: column.numbers.filter(isUnseen),
+  });
+  if (unseen.length > MOST_CLASSES)
     fail(
       'BAD_TARGET',
-      `"${targetName}" has ${classes.length - outcome.classes.length} values that are not among the model's classes; check that it is the target`,
+      `"${target}" has ${unseen.length} values that are not among the model's classes; check that it is the target`,
     );
-  const predicted = predictions.map(({ prediction }) => outcome.classes.indexOf(prediction as string));
+  const classes = [...outcome.classes, ...unseen];
   return { ...classMetrics(classPlaces(column, classes), predicted, classes), unscored, unlabelled };
 }

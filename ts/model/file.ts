@@ -24,9 +24,17 @@ function checksumOf(file: Buffer, digits: string): { checksum: string; at: numbe
 
 export function encodeModel(content: ModelContent): Buffer {
   const tensors = new Map<string, Tensor>();
-  const model = JSON.stringify(content, (_, value) =>
-    ArrayBuffer.isView(value) ? { $tensor: `t${tensors.set(`t${tensors.size}`, value as Tensor).size - 1}` } : value,
-  );
+  const model = JSON.stringify(content, (_, value) => {
+    if (!ArrayBuffer.isView(value)) return value;
+    // Named by content, so that members of a blend store the training rows that they share once.
+    const name = createHash('sha256')
+      .update(value.constructor.name)
+      .update(value as Tensor)
+      .digest('hex')
+      .slice(0, 32);
+    tensors.set(name, value as Tensor);
+    return { $tensor: name };
+  });
   const file = writeSafetensors({ format: FORMAT, version: String(VERSION), checksum: BLANK_CHECKSUM, model }, tensors);
   const { checksum, at } = checksumOf(file, BLANK_CHECKSUM);
   file.write(checksum, at);

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { Dataset } from '../data/dataset.js';
 import { sharedBytes, takeFrame } from '../data/frame.js';
+import { type Grading, withGrades } from '../data/grading.js';
 import type { InputSpec } from '../data/inputs.js';
-import { type TableOptions, tableOptions } from '../data/options.js';
+import { type CheckedTableOptions, namedColumns, type TableOptions, tableOptions } from '../data/options.js';
 import { type TablePaths, tablePaths } from '../data/read-dataset.js';
 import { captureSample, conformDataset, packSamples, type Sample } from '../data/sample.js';
-import { type Samples, takeSamples } from '../data/samples.js';
+import { columnOf, type Samples, takeSamples } from '../data/samples.js';
 import { scoringBatches } from '../data/scoring-tables.js';
 import type { Task } from '../data/target.js';
 import type { Recipe } from '../recipes/recipe.js';
@@ -22,13 +23,22 @@ import type { Validation } from '../training/validation.js';
 import { type Evaluation, evaluateBatches } from './evaluation.js';
 import { decodeModel } from './file.js';
 import type { ModelContent } from './fitted.js';
-import { type Prediction, predictionFields, presentBatch, type ScoredBatch } from './prediction.js';
+import { type Prediction, predictionFields, predictionsOf, type ScoredBatch, scoredBatch } from './prediction.js';
+import { bySpecimen } from './specimens.js';
 
 /** Rows to a task: few where each takes milliseconds, so that workers finish together; else many. */
 const SLOW_BATCH = 4;
 const FAST_BATCH = 512;
 
-const scoringOptions = tableOptions.pick({ target: true, id: true, join: true, where: true, white: true, dark: true });
+const scoringOptions = tableOptions.pick({
+  target: true,
+  specimen: true,
+  id: true,
+  join: true,
+  where: true,
+  white: true,
+  dark: true,
+});
 
 /** The model remembers the other table options. */
 export type ScoringOptions = Pick<TableOptions, keyof z.output<typeof scoringOptions>>;
@@ -97,37 +107,57 @@ export class Model {
     const many = Array.isArray(given) || given instanceof Dataset;
     const { inputs } = this.#content;
     const batches = many
-      ? this.#scoreAll(this.#batchesOf(given))
+      ? this.#answers(given)
       : [await this.#score(packSamples(inputs, [captureSample(inputs, given as Sample, 1)]))];
-    const results: Prediction[] = [];
-    for await (const { predictions, faults } of batches) {
-      for (const [row, fault] of faults.entries())
-        if (fault) raise(faultAt(many ? `sample ${predictions[row].id}` : '', fault));
-      results.push(...predictions);
+    const results: Prediction[][] = [];
+    for await (const batch of batches) {
+      for (const [row, own] of batch.faults.entries()) {
+        const fault = own ?? batch.specimens?.[row].lost[0];
+        if (fault) raise(faultAt(many ? `sample ${batch.samples.ids[row]}` : '', fault));
+      }
+      results.push(predictionsOf(this.#content, batch));
     }
-    return many ? results : results[0];
+    return many ? results.flat() : results[0][0];
   }
 
   /** In input order and constant memory. A bad sample has the status `error`. */
   async *predictStream(samples: Iterable<Sample> | AsyncIterable<Sample> | Dataset): AsyncGenerator<Prediction> {
-    for await (const { predictions } of this.#scoreAll(this.#batchesOf(samples))) yield* predictions;
+    for await (const batch of this.#answers(samples)) yield* predictionsOf(this.#content, batch);
   }
 
   /** Like `predictStream` for tables, or for photos and folders of them, a batch of rows at a time. */
-  async *predictFiles(paths: TablePaths, options: Omit<ScoringOptions, 'target'> = {}): AsyncGenerator<Prediction[]> {
-    for await (const { predictions } of this.#scoreAll(this.#fileBatches(paths, options))) yield predictions;
+  async *predictFiles(paths: TablePaths, given: Omit<ScoringOptions, 'target'> = {}): AsyncGenerator<Prediction[]> {
+    const options = checked(scoringOptions.omit({ target: true }), given, 'INVALID_OPTION', 'options');
+    for await (const batch of bySpecimen(
+      this.#scoreAll(this.#fileBatches(paths, options)),
+      this.#specimenColumns(options),
+    )) {
+      yield predictionsOf(this.#content, batch);
+    }
   }
 
-  async evaluate(data: Dataset | TablePaths, options: ScoringOptions = {}): Promise<Evaluation> {
-    const { outcome } = this.#content;
-    if (data instanceof Dataset) {
-      const target =
-        data.roles.target ??
-        fail('BAD_TARGET', 'the dataset has no target to compare with; read it with the option "target"');
-      return evaluateBatches(outcome, target, this.#scoreAll(this.#batchesOf(data)));
-    }
-    const target = options.target ?? outcome.name;
-    return evaluateBatches(outcome, target, this.#scoreAll(this.#fileBatches(data, { ...options, target })));
+  /** A model trained with a grade rule applies it to the numbers here too. */
+  async evaluate(data: Dataset | TablePaths, given: ScoringOptions = {}): Promise<Evaluation> {
+    const { outcome, roles } = this.#content;
+    const options = checked(scoringOptions, given, 'INVALID_OPTION', 'options');
+    const isDataset = data instanceof Dataset;
+    const column = isDataset
+      ? (data.roles.target ??
+        fail('BAD_TARGET', 'the dataset has no target to compare with; read it with the option "target"'))
+      : options.target;
+    const grading =
+      isDataset && (data.roles.grading || columnOf(data.samples, column as string)?.numbers.every(Number.isNaN))
+        ? undefined
+        : regrading(roles.grading, column);
+    const target = grading?.name ?? column ?? outcome.name;
+    const batches = isDataset ? this.#batchesOf(data) : this.#fileBatches(data, { ...options, target, grading });
+    const graded = mapAsync(batches, (samples) => (grading ? withGrades(samples, grading) : samples));
+    return evaluateBatches(
+      outcome,
+      target,
+      isDataset ? (data.roles.specimen ?? []) : this.#specimenColumns(options),
+      this.#scoreAll(graded),
+    );
   }
 
   /** Waits for the predictions under way. An idle model does not keep the process alive, but holds its workers' memory. */
@@ -139,14 +169,19 @@ export class Model {
     return this.close();
   }
 
-  #fileBatches(paths: TablePaths, options: ScoringOptions): Iterable<Samples> {
+  #specimenColumns({ specimen }: CheckedTableOptions): string[] {
+    return namedColumns(specimen ?? this.#content.roles.specimen);
+  }
+
+  #fileBatches(paths: TablePaths, options: CheckedTableOptions): Iterable<Samples> {
     const { inputs, roles } = this.#content;
-    return scoringBatches(
-      tablePaths(paths),
-      inputs,
-      roles,
-      checked(scoringOptions, options, 'INVALID_OPTION', 'options'),
-      this.#batchRows,
+    return scoringBatches(tablePaths(paths), inputs, roles, options, this.#batchRows);
+  }
+
+  #answers(given: Iterable<Sample> | AsyncIterable<Sample> | Dataset): AsyncIterable<ScoredBatch> {
+    return bySpecimen(
+      this.#scoreAll(this.#batchesOf(given)),
+      given instanceof Dataset ? (given.roles.specimen ?? []) : [],
     );
   }
 
@@ -175,12 +210,19 @@ export class Model {
         sound.length === frame.rows ? frame : takeFrame(frame, sound),
       ]),
     );
+    const none = { answers: new Float64Array(), faults: new Map() };
     const scored =
       sound.length > 0
         ? await this.#workers.run('score', { file: this.#file, checksum: this.#checksum, frames })
-        : undefined;
-    return presentBatch(this.#content, samples, scored);
+        : none;
+    return scoredBatch(samples, scored, this.#content.classes);
   }
+}
+
+/** The rule for a target in `column`, if one is named: a one-column rule moves to it, and any other gives way to it. */
+function regrading(grading: Grading | undefined, column: string | undefined): Grading | undefined {
+  if (column === undefined) return grading;
+  return grading?.column === undefined ? undefined : { ...grading, column, name: column };
 }
 
 export interface LoadOptions {

@@ -1,6 +1,8 @@
 import type { Samples } from '../data/samples.js';
+import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
 import { type Fault, faultAt } from '../support/errors.js';
 import { argmax } from '../support/lists.js';
+import { counted } from '../support/text.js';
 import type { ModelContent } from './fitted.js';
 import type { Scored } from './scoring.js';
 
@@ -13,14 +15,21 @@ export interface Prediction {
   /** For numbers: a 90% interval. */
   lower?: number | null;
   upper?: number | null;
+  /** For a specimen: how many scans were averaged, how many could not be scored, and the former's standard deviation. */
+  scans?: number;
+  failed?: number;
+  spread?: number | null;
   status: 'ok' | 'error';
   detail: string;
 }
 
 export interface ScoredBatch {
   samples: Samples;
-  predictions: Prediction[];
+  /** Class probabilities or the number; not meaningful on a row with a fault. */
+  answers: Matrix;
   faults: (Fault | undefined)[];
+  /** Present when each row is a specimen. `lost` are its scans that could not be scored. */
+  specimens?: { scans: number; spread: number | null; lost: Fault[] }[];
 }
 
 function answerFields({ outcome }: ModelContent): string[] {
@@ -32,27 +41,33 @@ export function predictionFields(model: ModelContent): string[] {
 }
 
 /** `scored` covers the samples that came without a fault. */
-export function presentBatch(model: ModelContent, samples: Samples, scored: Scored | undefined): ScoredBatch {
+export function scoredBatch(samples: Samples, scored: Scored, classes: number): ScoredBatch {
+  let rows = 0;
+  const places = samples.faults.map((fault) => (fault ? -1 : rows++));
+  const faults = places.map((place, row) => {
+    const late = scored.faults.get(place);
+    return late ? faultAt(samples.places[row], late) : samples.faults[row];
+  });
+  const answers = { data: scored.answers, rows, cols: classes || 1 };
+  return { samples, faults, answers: rows === places.length ? answers : takeRows(answers, places) };
+}
+
+export function predictionsOf(model: ModelContent, { samples, answers, faults, specimens }: ScoredBatch): Prediction[] {
   const { classes, margin = 0, outcome } = model;
   const fields = answerFields(model);
-  const faults = [...samples.faults];
-  let next = 0;
-  const predictions = samples.ids.map((id, row) => {
-    const place = faults[row] ? -1 : next++;
-    const lateFault = scored?.faults.get(place);
-    if (lateFault) faults[row] = faultAt(samples.places[row], lateFault);
-    const answer = faults[row]
-      ? undefined
-      : scored?.answers.subarray(place * (classes || 1), (place + 1) * (classes || 1));
+  return samples.ids.map((id, row) => {
+    const answer = faults[row] ? undefined : rowOf(answers, row);
     const values = answer && classes === 0 ? [answer[0] - margin, answer[0] + margin] : answer;
     const result: Record<string, unknown> = {
       id,
       prediction: answer ? (classes > 0 ? outcome.classes[argmax(answer)] : answer[0]) : null,
     };
     for (let field = 0; field < fields.length; field++) result[fields[field]] = values ? values[field] : null;
+    const { scans, spread, lost = [] } = specimens?.[row] ?? {};
+    if (specimens) Object.assign(result, { scans, failed: lost.length, spread });
     result.status = answer ? 'ok' : 'error';
-    result.detail = faults[row]?.message ?? '';
+    result.detail =
+      faults[row]?.message ?? (lost.length > 0 ? `without ${counted(lost.length, 'scan')}: ${lost[0].message}` : '');
     return result as unknown as Prediction;
   });
-  return { samples, predictions, faults };
 }

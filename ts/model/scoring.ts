@@ -1,6 +1,5 @@
 // Scoring as a worker does it.
-import type { Frame, Table } from '../data/frame.js';
-import { sideBySide } from '../kernels/matrix.js';
+import { type Frame, joinTables, type Table } from '../data/frame.js';
 import { applyStep } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator, RowFaults, Transform, Value } from '../steps/step.js';
@@ -42,7 +41,7 @@ export async function scoreFrames({ nodes, members, classes }: Scorer, frames: M
     );
   const scores = members.map(({ leaves, estimator }) =>
     stepNamed<Estimator>(estimator.step).score(
-      sideBySide(leaves.map((leaf) => values[leaf] as Table)),
+      joinTables(leaves.map((leaf) => values[leaf] as Table)),
       estimator.state,
     ),
   );

@@ -1,11 +1,12 @@
 // A recipe's grid as a tree of steps, in which candidates that start alike share their first nodes.
 import { findInput, type InputSpec } from '../data/inputs.js';
+import type { Task } from '../data/target.js';
 import type { Configured } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import { fail } from '../support/errors.js';
 import { combinations } from '../support/lists.js';
 import { listed } from '../support/text.js';
-import { type Branch, checkFlow, expandStep, type Recipe } from './recipe.js';
+import { type Branch, checkFlow, expandStep, type Pipeline, pipelinesOf, type Recipe } from './recipe.js';
 
 export interface PlanNode {
   input: string;
@@ -20,6 +21,9 @@ export interface PlanNode {
 
 /** One choice of branch settings, and the estimator settings to try on it. */
 export interface FeatureSet {
+  /** Its places among the recipes planned together, and among that recipe's pipelines. */
+  recipe: number;
+  pipeline: number;
   branches: Branch[];
   leaves: number[];
   filters: number[];
@@ -27,6 +31,7 @@ export interface FeatureSet {
 }
 
 export interface Plan {
+  recipes: Recipe[];
   /** Parents come before their children. */
   nodes: PlanNode[];
   sets: FeatureSet[];
@@ -37,8 +42,10 @@ export interface Candidate {
   estimator: number;
 }
 
-export function candidatesOf({ sets }: Plan): Candidate[] {
-  return sets.flatMap(({ estimators }, set) => estimators.map((_, estimator) => ({ set, estimator })));
+export function candidatesOf({ sets }: Plan, recipe: number): Candidate[] {
+  return sets.flatMap((own, set) =>
+    own.recipe === recipe ? own.estimators.map((_, estimator) => ({ set, estimator })) : [],
+  );
 }
 
 /** `nodes` and all that lead to them, in order. */
@@ -48,7 +55,7 @@ export function withAncestors(plan: Plan, nodes: readonly number[]): number[] {
   return [...found].sort((a, b) => a - b);
 }
 
-export function planRecipe(recipe: Recipe, inputs: readonly InputSpec[]): Plan {
+export function planRecipes(recipes: Recipe[], inputs: readonly InputSpec[], task: Task): Plan {
   const nodes: PlanNode[] = [];
   const known = new Map<string, number>();
   const add = (node: PlanNode): number => {
@@ -74,22 +81,46 @@ export function planRecipe(recipe: Recipe, inputs: readonly InputSpec[]): Plan {
     return { leaf, filters };
   };
 
-  const estimators = expandStep(recipe.estimator, 'estimator', true);
-  const choices = recipe.branches.map((branch) => {
-    const { name: input, kind } = inputFor(branch, recipe, inputs);
-    checkFlow(branch, kind === 'photo' ? 'photos' : 'table');
-    return combinations(branch.steps.map((step) => expandStep(step, input))).map((steps) => ({ input, steps }));
-  });
-  const sets = combinations(choices).map((branches) => {
-    const ends = branches.map(addBranch);
-    return {
-      branches,
-      leaves: ends.map(({ leaf }) => leaf),
-      filters: ends.flatMap(({ filters }) => filters),
-      estimators,
-    };
-  });
-  return { nodes, sets };
+  const sets = recipes.flatMap((whole, recipe) =>
+    suitedPipelines(whole, task).flatMap(([pipeline, { branches, estimator }]) => {
+      const estimators = expandStep(estimator, 'estimator', true);
+      const choices = branches.map((branch) => {
+        const { name: input, kind } = inputFor(branch, whole, inputs);
+        checkFlow(branch, kind === 'photo' ? 'photos' : 'table');
+        return combinations(branch.steps.map((step) => expandStep(step, input))).map((steps) => ({ input, steps }));
+      });
+      return combinations(choices).map((branches): FeatureSet => {
+        const ends = branches.map(addBranch);
+        return {
+          recipe,
+          pipeline,
+          branches,
+          estimators,
+          leaves: ends.map(({ leaf }) => leaf),
+          filters: ends.flatMap(({ filters }) => filters),
+        };
+      });
+    }),
+  );
+  return { recipes, nodes, sets };
+}
+
+/** A search may list members for both tasks, and passes over those for the other. Elsewhere one is an error. */
+function suitedPipelines(recipe: Recipe, task: Task): [number, Pipeline][] {
+  const misfit = ({ branches, estimator }: Pipeline): string | undefined =>
+    [...branches.flatMap(({ steps }) => steps), estimator].find(({ step }) => (stepNamed(step).only ?? task) !== task)
+      ?.step;
+  const all = pipelinesOf(recipe);
+  const suited = [...all.entries()].filter(([, pipeline]) => !misfit(pipeline));
+  if (suited.length === all.length || (suited.length > 0 && all[0].weight === undefined)) return suited;
+  const problem =
+    task === 'regress'
+      ? 'classes, and the target is numbers; make grades of it with --cut'
+      : 'numbers, and the target is classes; pass --task regress if it is numeric';
+  return fail(
+    'INVALID_RECIPE',
+    `the step "${all.map(misfit).find(Boolean)}" of ${recipe.name ?? 'the recipe'} needs ${problem}, or choose another recipe`,
+  );
 }
 
 function inputFor({ input }: Branch, recipe: Recipe, inputs: readonly InputSpec[]): InputSpec {

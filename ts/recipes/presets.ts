@@ -1,4 +1,7 @@
-import type { Configured } from '../steps/apply.js';
+import { spectrumSpec } from '../data/axis.js';
+import { range } from '../support/lists.js';
+import { autoRecipe } from './auto.js';
+import { PHOTO_STEPS, PHOTO_SVM_GRID, SVM_GRID } from './parts.js';
 import type { Branch, Recipe } from './recipe.js';
 
 const gadf: Branch = {
@@ -13,60 +16,39 @@ const gadf: Branch = {
   ],
 };
 
-const photo: Branch = {
-  input: 'photo',
-  steps: [
-    { step: 'segment' },
-    { step: 'color-texture' },
-    { step: 'spearman', threshold: 0.2 },
-    { step: 'deskew' },
-    { step: 'standardize' },
-  ],
-};
-
-// On its own a photo has to carry the grade, so it gets more features, and their overlap is discounted.
-const photoAlone: Branch = {
-  input: 'photo',
-  steps: [...photo.steps.with(1, { step: 'color-texture', scales: 2 }), { step: 'decorrelate' }],
-};
-
-const spectrum: Branch = {
-  input: 'spectrum',
-  steps: [{ step: 'snv' }, { step: 'savgol', window: 9, order: 2, derivative: [0, 1, 2] }, { step: 'standardize' }],
-};
-
-const svm: Configured = {
-  step: 'svm',
-  c: [0.25, 1, 4, 16, 64, 256, 1024],
-  gammaScale: [0.004, 0.016, 0.0625, 0.25, 1, 4],
-};
-
-// With a larger C, a photo model fits the lighting of its training days and does worse on other days.
-const photoSvm: Configured = { ...svm, c: [0.25, 1, 4, 16] };
-
 export const PRESETS: readonly Recipe[] = [
+  // As it stands for a typical table of spectra. Training by name makes it anew for the data in hand.
+  autoRecipe({ size: 200, inputs: [spectrumSpec('spectrum', { header: range(500) }, [], {})] }),
   {
-    name: 'spectrum-svm',
-    description: 'Spectra: SNV, a tuned derivative and an SVM. Needs no download.',
-    branches: [spectrum],
-    estimator: svm,
+    name: 'pls',
+    description: 'Spectra: SNV, a tuned derivative, and PLS regression or PLS-DA.',
+    branches: [
+      { input: 'spectrum', steps: [{ step: 'snv' }, { step: 'savgol', window: 11, order: 2, derivative: [0, 1, 2] }] },
+    ],
+    estimator: { step: 'pls', components: range(20).map((index) => index + 1) },
+  },
+  {
+    name: 'nlda-boost',
+    description: 'Spectra, for classes: MSC, null-space LDA and boosted trees (the lettuce paper).',
+    branches: [{ input: 'spectrum', steps: [{ step: 'msc' }, { step: 'nlda' }] }],
+    estimator: { step: 'boost' },
   },
   {
     name: 'gadf-svm',
     description: 'Spectra as GADF images through ResNet18, SVM-RFE and an SVM (the lamb paper).',
     branches: [gadf],
-    estimator: svm,
+    estimator: SVM_GRID,
   },
   {
     name: 'photo-svm',
     description: 'Photos: colour and texture, Spearman selection and an SVM (the lamb paper).',
-    branches: [photoAlone],
-    estimator: photoSvm,
+    branches: [{ input: 'photo', steps: [...PHOTO_STEPS, { step: 'decorrelate' }] }],
+    estimator: PHOTO_SVM_GRID,
   },
   {
     name: 'gadf-photo-svm',
-    description: 'Both of the above, fused before the SVM (the lamb paper).',
-    branches: [gadf, photo],
-    estimator: svm,
+    description: 'Spectra and photos as above, fused before the SVM (the lamb paper).',
+    branches: [gadf, { input: 'photo', steps: PHOTO_STEPS.with(1, { step: 'color-texture' }) }],
+    estimator: SVM_GRID,
   },
 ];

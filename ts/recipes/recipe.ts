@@ -10,14 +10,28 @@ export const MOST_CANDIDATES = 10_000;
 
 const stepSchema = z.looseObject({ step: z.string() });
 
-const recipeSchema = z.strictObject({
-  name: z.string().optional(),
-  description: z.string().optional(),
+const label = { name: z.string().optional(), description: z.string().optional() };
+
+const pipeline = {
   branches: z
     .array(z.strictObject({ input: z.string(), steps: z.array(stepSchema).max(100) }))
     .min(1)
     .max(100),
   estimator: stepSchema,
+};
+
+const pipelineSchema = z.strictObject({ ...label, ...pipeline });
+
+const blendSchema = z.strictObject({
+  ...label,
+  blend: z
+    .array(z.strictObject({ ...pipeline, weight: z.number().gt(0).optional() }))
+    .min(1)
+    .max(1000)
+    .refine(
+      (members) => new Set(members.map(({ weight }) => weight === undefined)).size <= 1,
+      'expected a weight on every member or on none',
+    ),
 });
 
 export interface Branch {
@@ -26,11 +40,21 @@ export interface Branch {
 }
 
 /** Branches joined side by side, then an estimator. A list in place of a setting is a grid to tune. */
-export interface Recipe {
-  name?: string;
-  description?: string;
+export interface Pipeline {
   branches: Branch[];
   estimator: Configured;
+  /** Its share of a blend. */
+  weight?: number;
+}
+
+/**
+ * One pipeline, or a blend of them. A blend with weights tunes each member by itself; one without is a search, which
+ * weighs every setting of every member on held-out rows.
+ */
+export type Recipe = { name?: string; description?: string } & (Pipeline | { blend: Pipeline[] });
+
+export function pipelinesOf(recipe: Recipe): Pipeline[] {
+  return 'blend' in recipe ? recipe.blend : [recipe];
 }
 
 const DESCRIPTIONS: Record<ValueKind, string> = {
@@ -42,11 +66,18 @@ const DESCRIPTIONS: Record<ValueKind, string> = {
 
 /** `source` names the recipe in errors. */
 export function checkRecipe(value: unknown, source: string): Recipe {
-  const recipe = checked(recipeSchema, value, 'INVALID_RECIPE', source);
-  let candidates = expandStep(recipe.estimator, `${source}.estimator`, true).length;
-  for (const [branch, { steps }] of recipe.branches.entries()) {
-    for (const [index, step] of steps.entries())
-      candidates *= expandStep(step, `${source}.branches[${branch}].steps[${index}]`).length;
+  const isBlend = typeof value === 'object' && value !== null && 'blend' in value;
+  const recipe: Recipe = checked(isBlend ? blendSchema : pipelineSchema, value, 'INVALID_RECIPE', source);
+  let candidates = 0;
+  for (const [member, { branches, estimator }] of pipelinesOf(recipe).entries()) {
+    const place = isBlend ? `${source}.blend[${member}]` : source;
+    const grids = branches.flatMap(({ steps }, branch) =>
+      steps.map((step, index) => expandStep(step, `${place}.branches[${branch}].steps[${index}]`)),
+    );
+    candidates += grids.reduce(
+      (count, grid) => count * grid.length,
+      expandStep(estimator, `${place}.estimator`, true).length,
+    );
   }
   checkGridSize(candidates, source);
   return recipe;
@@ -73,7 +104,7 @@ export function expandStep(
       'INVALID_RECIPE',
       `${place}: "${name}" is not ${isEstimator ? 'an estimator' : 'a step of a branch'}; use one of ${allowed.map((step) => step.name).join(', ')}`,
     );
-  const lists = Object.entries(settings).map(([key, value]) => {
+  const lists = Object.entries({ ...step.tuned, ...settings }).map(([key, value]) => {
     const values = Array.isArray(value) ? value : [value];
     return values.length > 0
       ? values.map((one) => [key, one] as const)

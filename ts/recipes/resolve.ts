@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { fail, messageOf } from '../support/errors.js';
-import { readBytes } from '../support/files.js';
+import { fail } from '../support/errors.js';
+import { readJson } from '../support/files.js';
+import { autoRecipe, type DataShape } from './auto.js';
 import { PRESETS } from './presets.js';
-import { checkRecipe, type Recipe } from './recipe.js';
+import { checkRecipe, pipelinesOf, type Recipe } from './recipe.js';
 
 /** A preset's name, the path of a JSON file, or the recipe itself. */
 export type RecipeSource = string | Recipe;
@@ -19,29 +20,24 @@ export function recipes(name?: string): Recipe | Recipe[] {
   );
 }
 
-export async function resolveRecipe(source: RecipeSource): Promise<Recipe> {
+/** `auto` is made to fit the data; every other source is the recipe as it stands. */
+export function resolveRecipe(source: RecipeSource, data: DataShape): Recipe {
   if (typeof source !== 'string') return checkRecipe(source, 'recipe');
+  if (source === 'auto') return autoRecipe(data);
   if (PRESETS.some(({ name }) => name === source) || !existsSync(source)) return recipes(source);
-  const text = new TextDecoder().decode(await readBytes(source));
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (error) {
-    fail(
-      'INVALID_RECIPE',
-      `${source} is not JSON (${messageOf(error)}); "spectrograde recipes gadf-svm" prints a recipe to start from`,
-    );
-  }
-  return checkRecipe(json, `${source}: recipe`);
+  const recipe = checkRecipe(readJson(source, 'INVALID_RECIPE'), `${source}: recipe`);
+  return { ...recipe, name: recipe.name ?? source };
 }
 
-export function withBackbone(recipe: Recipe, backbone: string): Recipe {
-  if (!recipe.branches.some(({ steps }) => steps.some(({ step }) => step === 'embed'))) {
-    fail('INVALID_OPTION', `the backbone "${backbone}" has no use, since the recipe has no "embed" step`);
-  }
-  const branches = recipe.branches.map((branch) => ({
-    ...branch,
-    steps: branch.steps.map((step) => (step.step === 'embed' ? { ...step, backbone } : step)),
-  }));
-  return { ...recipe, branches };
+/** The recipes with `backbone` in every `embed` step. Fails if none has one. */
+export function withBackbone(all: Recipe[], backbone: string | undefined): Recipe[] {
+  if (backbone === undefined) return all;
+  const copies = structuredClone(all);
+  const embeds = copies
+    .flatMap(pipelinesOf)
+    .flatMap(({ branches }) => branches.flatMap(({ steps }) => steps.filter(({ step }) => step === 'embed')));
+  if (embeds.length === 0)
+    fail('INVALID_OPTION', `the backbone "${backbone}" has no use, since no recipe here has an "embed" step`);
+  for (const step of embeds) step.backbone = backbone;
+  return copies;
 }

@@ -1,24 +1,18 @@
 // What a worker can do. Each task takes and gives plain data.
 import { score } from '../model/scoring.js';
-import { type Fault, faultOf } from '../support/errors.js';
+import { type Attempt, attempt } from '../support/errors.js';
 import { choose } from '../training/choose.js';
-import { fitMembers, tryCandidates } from '../training/fold.js';
+import { fitMembers, testMembers, tryCandidates } from '../training/fold.js';
 import { findGroups } from '../training/groups.js';
 import { applyFixed, fitFixed } from '../training/shared-steps.js';
 
-const tasks = { score, fitFixed, applyFixed, findGroups, tryCandidates, choose, fitMembers };
+const tasks = { score, fitFixed, applyFixed, findGroups, tryCandidates, choose, testMembers, fitMembers };
 
 export type TaskName = keyof typeof tasks;
 export type TaskInput<Name extends TaskName> = Parameters<(typeof tasks)[Name]>[0];
 export type TaskOutput<Name extends TaskName> = Awaited<ReturnType<(typeof tasks)[Name]>>;
 
 /** An error's code does not survive the trip between threads, so errors travel as data. */
-export type Reply = { output: unknown } | { fault: Fault };
-
-export default async function runTask({ name, input }: { name: TaskName; input: never }): Promise<Reply> {
-  try {
-    return { output: await tasks[name](input) };
-  } catch (error) {
-    return { fault: faultOf(error) };
-  }
+export default function runTask({ name, input }: { name: TaskName; input: never }): Promise<Attempt<unknown>> {
+  return attempt<unknown>(() => tasks[name](input));
 }

@@ -3,9 +3,9 @@ import { pathToFileURL } from 'node:url';
 import { Piscina } from 'piscina';
 import { z } from 'zod';
 import { holdExitForWorkers } from '../native/exit-guard.js';
-import { fail, messageOf, raise } from '../support/errors.js';
+import { type Attempt, fail, messageOf, valueOrRaise } from '../support/errors.js';
 import { packagePath } from '../support/package.js';
-import type { Reply, TaskInput, TaskName, TaskOutput } from './tasks.js';
+import type { TaskInput, TaskName, TaskOutput } from './tasks.js';
 
 export const threadsOption = z.int().min(1).max(256).default(availableParallelism);
 
@@ -55,12 +55,11 @@ export class Workers {
     if (this.#closing) fail('MODEL_CLOSED', 'the model is closed; load it again');
     const task = this.#submit(name, input);
     this.#unfinished.add(task);
-    const reply = await task.finally(() => this.#unfinished.delete(task));
-    return 'fault' in reply ? raise(reply.fault) : (reply.output as TaskOutput<Name>);
+    return valueOrRaise(await task.finally(() => this.#unfinished.delete(task))) as TaskOutput<Name>;
   }
 
   /** Tasks wait here rather than in the pool, so that those of a failed run can be dropped. */
-  async #submit(name: TaskName, input: unknown): Promise<Reply> {
+  async #submit(name: TaskName, input: unknown): Promise<Attempt<unknown>> {
     if (this.#submitted++ >= 2 * this.threads) await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       if (this.#abandoned) throw new Error('the run was abandoned');

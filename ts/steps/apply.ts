@@ -1,5 +1,6 @@
+import type { Table } from '../data/frame.js';
 import { native } from '../native/addon.js';
-import { faultAt, faultOf, raise } from '../support/errors.js';
+import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { stepNamed } from './registry.js';
 import type { FitContext, RowFaults, Transform, Value } from './step.js';
 
@@ -22,7 +23,19 @@ export async function inStep<Result>(name: string, work: () => Result | Promise<
   }
 }
 
+/** Fails if `input` has a text column that the step would take for numbers. */
+export function checkText(name: string, input: Value): void {
+  const column =
+    input.kind === 'table' && !stepNamed(name).takesText ? (input.categories?.findIndex(Boolean) ?? -1) : -1;
+  if (column < 0) return;
+  fail(
+    'INVALID_RECIPE',
+    `step "${name}" takes numbers, and ${(input as Table).names[column]} is text; put a "one-hot" step before it, or use "boost"`,
+  );
+}
+
 export async function fitStep({ step, ...settings }: Configured, input: Value, context: FitContext): Promise<Fitted> {
+  checkText(step, input);
   return { step, state: await inStep(step, () => stepNamed<Transform>(step).fit(input, settings, context)) };
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { rowOf } from '../kernels/matrix.js';
 import { field as encode, FIELD_KINDS } from '../kernels/spectra.js';
 import { fail } from '../support/errors.js';
-import { FLAT_SPECTRUM } from './snv.js';
+import { FLAT_SPECTRUM } from './rowwise.js';
 import { transform } from './step.js';
 
 export const field = transform({

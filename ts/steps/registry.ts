@@ -1,34 +1,41 @@
+import { absorbance } from './absorbance.js';
+import { boost } from './boost.js';
+import { cart } from './cart.js';
 import { colorTexture } from './color-texture.js';
 import { crop } from './crop.js';
 import { decorrelate } from './decorrelate.js';
+import { derivative } from './derivative.js';
 import { deskew } from './deskew.js';
+import { discriminants } from './discriminants.js';
 import { embed } from './embed.js';
 import { field } from './field.js';
+import { kernelRidge } from './kernel-ridge.js';
+import { knn } from './knn.js';
+import { l2 } from './l2.js';
+import { lda } from './lda.js';
+import { movingAverage } from './moving-average.js';
+import { msc } from './msc.js';
+import { oneHot } from './one-hot.js';
+import { pca } from './pca.js';
+import { pls } from './pls.js';
+import { ridge } from './ridge.js';
 import { savgol } from './savgol.js';
 import { screen } from './screen.js';
 import { segment } from './segment.js';
 import { snv } from './snv.js';
+import { spa } from './spa.js';
 import { spearman } from './spearman.js';
 import { standardize } from './standardize.js';
 import type { Step } from './step.js';
 import { svm } from './svm.js';
 import { svmRfe } from './svm-rfe.js';
+import { trimNoise } from './trim-noise.js';
 
 const all: Step[] = [
-  crop,
-  savgol,
-  snv,
-  screen,
-  field,
-  embed,
-  segment,
-  colorTexture,
-  standardize,
-  deskew,
-  decorrelate,
-  spearman,
-  svmRfe,
-  svm,
+  ...[crop, trimNoise, absorbance, savgol, movingAverage, derivative, snv, msc, l2, screen],
+  ...[field, embed, segment, colorTexture],
+  ...[oneHot, standardize, deskew, decorrelate, pca, ...discriminants, spa, spearman, svmRfe],
+  ...[pls, lda, ridge, svm, kernelRidge, knn, cart, boost],
 ];
 
 export const STEPS: ReadonlyMap<string, Step> = new Map(all.map((step) => [step.name, step]));

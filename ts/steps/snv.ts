@@ -1,16 +1,4 @@
-import { z } from 'zod';
-import { snv as normalize } from '../kernels/spectra.js';
-import { transform } from './step.js';
+import { snv as kernel } from '../kernels/spectra.js';
+import { FLAT_SPECTRUM, rowwise } from './rowwise.js';
 
-export const FLAT_SPECTRUM = 'the spectrum is flat; measure the sample again';
-
-export const snv = transform({
-  name: 'snv',
-  role: 'fixed',
-  takes: 'table',
-  gives: 'table',
-  settings: z.strictObject({}),
-  fit: () => ({}),
-  apply: (input) => ({ ...input, ...normalize(input) }),
-  whyNotFinite: FLAT_SPECTRUM,
-});
+export const snv = rowwise('snv', kernel, FLAT_SPECTRUM);

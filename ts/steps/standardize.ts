@@ -3,14 +3,26 @@ import { pickNamed } from '../data/frame.js';
 import { native } from '../native/addon.js';
 import { narrowColumns } from './columnwise.js';
 import { transform } from './step.js';
+import { totalVariance } from './svm.js';
 
 export const standardize = transform({
   name: 'standardize',
   role: 'learned',
   takes: 'table',
   gives: 'table',
-  settings: z.strictObject({}),
-  fit: (input) => ({ names: input.names, ...native.columnScale(input) }),
+  settings: z.strictObject({
+    /** `each` column, or the `block` as a whole, gets unit variance; `both` weighs branches equally whatever their width. */
+    scale: z.enum(['each', 'block', 'both']).default('each'),
+  }),
+  fit(input, { scale }) {
+    const { means, deviations } = native.columnScale(input);
+    const block = scale === 'each' ? 1 : Math.sqrt(scale === 'both' ? input.cols : totalVariance(input));
+    return {
+      names: input.names,
+      means,
+      deviations: deviations.map((own) => (scale === 'block' ? block : block * own)),
+    };
+  },
   apply(input, { names, means, deviations }) {
     const used = pickNamed(input, names);
     return { ...used, data: native.standardize(used, means, deviations) };

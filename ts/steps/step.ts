@@ -1,7 +1,6 @@
 import type { z } from 'zod';
 import type { Photos, Table } from '../data/frame.js';
-import type { Target } from '../data/target.js';
-import type { Matrix } from '../kernels/matrix.js';
+import type { Target, Task } from '../data/target.js';
 import type { Subject } from '../kernels/photos.js';
 import { shielded } from '../native/exit-guard.js';
 import { type Fault, fail, faultOf, SpectrogradeError } from '../support/errors.js';
@@ -40,6 +39,12 @@ interface Named<Schema extends z.ZodObject> {
   name: string;
   /** Strict, and of scalars only, since a recipe reads a list as a grid. */
   settings: Schema;
+  /** The grid, simplest first, for a setting that has no good default and that the recipe leaves out. */
+  tuned?: Record<string, readonly number[]>;
+  /** The one task that it suits, if not both. */
+  only?: Task;
+  /** Whether it understands text columns, which other steps would mistake for numbers. */
+  takesText?: boolean;
 }
 
 /** Changes samples. Its state is typed arrays and JSON, and holds everything that `apply` needs. */
@@ -75,10 +80,10 @@ export interface Filter<Schema extends z.ZodObject = z.ZodObject> extends Named<
 /** Scores are the predicted number, or one for each class with the largest for the likeliest. */
 export interface Estimator<Schema extends z.ZodObject = z.ZodObject, State = unknown> extends Named<Schema> {
   role: 'estimator';
-  fit(input: Matrix, settings: z.output<Schema>, context: FitContext): State;
-  score(input: Matrix, state: State): Float64Array;
+  fit(input: Table, settings: z.output<Schema>, context: FitContext): State;
+  score(input: Table, state: State): Float64Array;
   /** What `fit` then `score` would give on `test` for each setting of a grid, with work shared between them. */
-  sweep(input: Matrix, test: Matrix, grid: z.output<Schema>[], context: FitContext): Float64Array[];
+  sweep(input: Table, test: Table, grid: z.output<Schema>[], context: FitContext): Float64Array[];
 }
 
 export type Step = Transform | Filter | Estimator;

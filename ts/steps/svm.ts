@@ -51,8 +51,13 @@ function scoresOf(decisions: Matrix, { classes, mean, deviation }: Output): Floa
     : decisions.data.map((value) => mean + deviation * value);
 }
 
+/** What `gammaScale` is divided by. */
+export function totalVariance(input: Matrix): number {
+  return native.pooledVariance(input, new Uint32Array(input.rows)) || 1;
+}
+
 function gammaFinder(input: Matrix): (settings: Settings) => number | undefined {
-  const variance = native.pooledVariance(input, new Uint32Array(input.rows)) || 1;
+  const variance = totalVariance(input);
   return ({ kernel, gamma, gammaScale }) => (kernel === 'linear' ? undefined : (gamma ?? gammaScale / variance));
 }
 

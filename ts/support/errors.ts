@@ -65,3 +65,18 @@ export function within<T>(place: string, work: () => T): T {
     return raise(faultAt(place, faultOf(error)));
   }
 }
+
+/** The outcome of work whose failure must not stop other work. */
+export type Attempt<Value> = { value: Value } | { fault: Fault };
+
+export function valueOrRaise<Value>(attempt: Attempt<Value>): Value {
+  return 'fault' in attempt ? raise(attempt.fault) : attempt.value;
+}
+
+export async function attempt<Value>(work: () => Value | Promise<Value>): Promise<Attempt<Value>> {
+  try {
+    return { value: await work() };
+  } catch (error) {
+    return { fault: faultOf(error) };
+  }
+}

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { accessSync, constants, createWriteStream, realpathSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, createWriteStream, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { readFile, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { fail, messageOf, SpectrogradeError } from './errors.js';
+import { type ErrorCode, fail, messageOf, SpectrogradeError } from './errors.js';
 
 const unfinished = new Set<string>();
 
@@ -21,6 +21,17 @@ export function unreadable(path: string, error: unknown): never {
 
 export async function readBytes(path: string): Promise<Buffer> {
   return readFile(path).catch((error) => unreadable(path, error));
+}
+
+/** `code` is for a file that is not JSON. */
+export function readJson(path: string, code: ErrorCode): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(readFileSync(path)));
+  } catch (error) {
+    return error instanceof SyntaxError
+      ? fail(code, `${path} is not JSON (${error.message}); correct it`)
+      : unreadable(path, error);
+  }
 }
 
 /** Fails now, rather than after the work whose result goes to `path`. */

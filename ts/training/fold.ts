@@ -1,20 +1,34 @@
 // A worker's part of training: everything that learns, fitted on one split's training rows alone.
-import { type Table, takeFrame } from '../data/frame.js';
+import { setImmediate } from 'node:timers/promises';
+import { joinTables, type Table, takeFrame } from '../data/frame.js';
 import { type Target, takeTarget } from '../data/target.js';
-import { type Matrix, sideBySide, takeRows } from '../kernels/matrix.js';
 import { type Candidate, type FeatureSet, type Plan, withAncestors } from '../recipes/plan.js';
-import { applyStep, type Configured, type Fitted, fitStep, inStep } from '../steps/apply.js';
+import { applyStep, type Configured, checkText, type Fitted, fitStep, inStep } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator, Filter, FitContext, RowFaults, Value } from '../steps/step.js';
-import { faultAt, raise } from '../support/errors.js';
+import { type Attempt, attempt, faultAt, raise, valueOrRaise } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import type { Split } from './folds.js';
+
+interface Features {
+  train: Table;
+  test: Table;
+  context: FitContext;
+}
 
 export interface Study {
   plan: Plan;
   tables: Map<number, Table>;
   target: Target;
   seed: number;
+  /** Where each row came from, for messages. */
+  places: string[];
+}
+
+/** `rows` ascend, so when none was filtered out they are the start of the table, and need no copy. */
+function trainingRows(table: Table, rows: number[]): Table {
+  if (rows.at(-1) !== rows.length - 1) return takeFrame(table, rows);
+  return { ...table, data: table.data.subarray(0, rows.length * table.cols), rows: rows.length };
 }
 
 /** Values here have the training rows first, then the test rows. */
@@ -48,13 +62,17 @@ class Fold {
     return range(this.#split.train.length).filter((row) => !excluded.has(row));
   }
 
-  async features({ leaves, filters }: FeatureSet): Promise<{ train: Matrix; test: Matrix; context: FitContext }> {
+  async features({ leaves, filters, estimators }: FeatureSet): Promise<Features> {
     const tables: Table[] = [];
     for (const leaf of leaves) tables.push((await this.#value(leaf)) as Table);
-    const { data, cols } = sideBySide(tables);
-    const [all, rows] = [{ data, cols, rows: data.length / cols }, await this.kept(filters)];
-    const test = { data: data.subarray(this.#split.train.length * cols), cols, rows: this.#split.test.length };
-    return { train: takeRows(all, rows), test, context: this.#context(rows) };
+    const [all, rows] = [joinTables(tables), await this.kept(filters)];
+    checkText(estimators[0].step, all);
+    const test = {
+      ...all,
+      data: all.data.subarray(this.#split.train.length * all.cols),
+      rows: this.#split.test.length,
+    };
+    return { train: trainingRows(all, rows), test, context: this.#context(rows) };
   }
 
   /** Frees the values that none of these sets will read. */
@@ -94,67 +112,95 @@ class Fold {
     const [input, rows] = [await this.#value(parent as number), await this.kept(filters)];
     const fitted = await fitStep(
       step as Configured,
-      input.kind === 'table' ? takeFrame(input, rows) : input,
+      input.kind === 'table' ? trainingRows(input, rows) : input,
       this.#context(rows),
     );
     this.fitted.set(node, fitted);
     const faults: RowFaults = new Map();
     const output = await applyStep(fitted, input, faults);
-    for (const [row, fault] of faults) raise(faultAt(`sample ${order[row] + 1}`, fault));
+    for (const [row, fault] of faults) raise(faultAt(this.#study.places[order[row]], fault));
     return output;
   }
 }
 
-/** Every candidate's scores on the test rows. */
-export async function tryCandidates({ study, split }: { study: Study; split: Split }): Promise<Float64Array[]> {
-  const fold = new Fold(study, split);
-  const scores: Float64Array[][] = [];
-  for (const [index, set] of study.plan.sets.entries()) {
-    const { train, test, context } = await fold.features(set);
+/** A failure is returned rather than thrown, so that it ends only its own recipe in a comparison. */
+async function eachSet<Result>(
+  fold: Fold,
+  sets: FeatureSet[],
+  work: (step: Estimator, features: Features, index: number) => Result,
+): Promise<Attempt<Result>[]> {
+  const results: Attempt<Result>[] = [];
+  for (const [index, set] of sets.entries()) {
     const [{ step }] = set.estimators;
-    scores.push(await inStep(step, () => stepNamed<Estimator>(step).sweep(train, test, set.estimators, context)));
-    fold.keepOnlyFor(study.plan.sets.slice(index + 1));
+    results.push(
+      await attempt(async () => {
+        const features = await fold.features(set);
+        return inStep(step, () => work(stepNamed<Estimator>(step), features, index));
+      }),
+    );
+    fold.keepOnlyFor(sets.slice(index + 1));
+    // Arrays that Rust made are freed only between turns of the event loop.
+    await setImmediate();
   }
-  return scores.flat();
+  return results;
+}
+
+/** For each of `sets`, each estimator setting's scores on the test rows. */
+export function tryCandidates({
+  study,
+  split,
+  sets,
+}: {
+  study: Study;
+  split: Split;
+  sets: number[];
+}): Promise<Attempt<Float64Array[]>[]> {
+  const chosen = sets.map((set) => study.plan.sets[set]);
+  return eachSet(new Fold(study, split), chosen, (step, { train, test, context }, index) =>
+    step.sweep(train, test, chosen[index].estimators, context),
+  );
+}
+
+interface MembersTask {
+  study: Study;
+  split: Split;
+  members: Candidate[];
+}
+
+function eachMember<Result>(
+  fold: Fold,
+  { study, members }: MembersTask,
+  use: (step: Estimator, state: unknown, test: Table) => Result,
+): Promise<Attempt<Result>[]> {
+  const sets = members.map(({ set }) => study.plan.sets[set]);
+  return eachSet(fold, sets, (estimator, { train, test, context }, index) => {
+    const { step: _, ...settings } = sets[index].estimators[members[index].estimator];
+    return use(estimator, estimator.fit(train, settings, context), test);
+  });
+}
+
+/** Each member's scores on the test rows. */
+export function testMembers(task: MembersTask): Promise<Attempt<Float64Array>[]> {
+  return eachMember(new Fold(task.study, task.split), task, (estimator, state, test) => estimator.score(test, state));
 }
 
 export interface FittedMembers {
   /** By plan node: the steps that were fitted here. */
   steps: Map<number, Fitted>;
   estimators: Fitted[];
-  /** Each member's scores on the test rows. */
-  scores: Float64Array[];
   /** Rows that a filter left out. */
   excluded: number[];
   notes: string[];
 }
 
-export async function fitMembers({
-  study,
-  split,
-  members,
-}: {
-  study: Study;
-  split: Split;
-  members: Candidate[];
-}): Promise<FittedMembers> {
+export async function fitMembers(task: MembersTask): Promise<FittedMembers> {
+  const { study, split, members } = task;
   const fold = new Fold(study, split);
-  const sets = members.map(({ set }) => study.plan.sets[set]);
-  const estimators: Fitted[] = [];
-  const scores: Float64Array[] = [];
-  for (const [index, set] of sets.entries()) {
-    const { train, test, context } = await fold.features(set);
-    const { step, ...settings } = set.estimators[members[index].estimator];
-    const state = await inStep(step, () => stepNamed<Estimator>(step).fit(train, settings, context));
-    estimators.push({ step, state });
-    scores.push(stepNamed<Estimator>(step).score(test, state));
-    fold.keepOnlyFor(sets.slice(index + 1));
-  }
-  const kept = new Set(await fold.kept(sets.flatMap(({ filters }) => filters)));
+  const estimators = (await eachMember(fold, task, ({ name }, state) => ({ step: name, state }))).map(valueOrRaise);
+  const kept = new Set(await fold.kept(members.flatMap(({ set }) => study.plan.sets[set].filters)));
   return {
     steps: fold.fitted,
     estimators,
-    scores,
     excluded: split.train.filter((_, place) => !kept.has(place)),
     notes: [...fold.notes],
   };

@@ -1,9 +1,10 @@
 // Finds the replicates that the user did not name. Too many groups cost a little data; too few inflate the figure.
-import type { Table } from '../data/frame.js';
+import { pickColumns, type Table } from '../data/frame.js';
 import type { Target } from '../data/target.js';
 import type { Matrix } from '../kernels/matrix.js';
 import { snv } from '../kernels/spectra.js';
 import { native } from '../native/addon.js';
+import { quietBands } from '../steps/trim-noise.js';
 import { argmax, groupBy, numbered, range } from '../support/lists.js';
 import { counted, folded } from '../support/text.js';
 import { strataOf } from './folds.js';
@@ -18,20 +19,33 @@ const ALIKE = 0.4;
 /** A column with fewer values is a treatment or an instrument, and would leave too few groups to validate on. */
 const FEWEST_GROUPS = 5;
 
+const MOST_PAIRED_COLUMNS = 8;
+
+/** Something that may tell which specimen each row is. */
+interface Mark {
+  name: string;
+  keys: unknown[];
+}
+
 export interface GroupSearch {
   ids: string[];
+  /** Groups that are known already. */
+  specimens?: number[];
   /** The inputs as numbers. */
   tables: Table[];
   columns: { name: string; texts: string[] }[];
   target: Target;
 }
 
-export function findGroups({ ids, tables, columns, target }: GroupSearch): { groups: number[]; notes: string[] } {
+export function findGroups({ ids, specimens, tables, columns, target }: GroupSearch): {
+  groups: number[];
+  notes: string[];
+} {
   const rows = range(ids.length);
   const views = tables.flatMap(viewsOf);
   const strata = strataOf(target, 4);
   const notes: string[] = [];
-  let groups = rows;
+  let groups = specimens ?? rows;
   const merge = (keys: unknown[], reason: string, fewest: number): void => {
     const merged = mergeGroups(groups, keys);
     const count = new Set(merged).size;
@@ -44,33 +58,62 @@ export function findGroups({ ids, tables, columns, target }: GroupSearch): { gro
   const blanksApart = (texts: string[]): unknown[] => texts.map((text, row) => folded(text) || row);
 
   merge(blanksApart(ids), 'rows with one id are replicates', 1);
-  // A measured number that repeats exactly is often one specimen's lab value.
-  const marks =
-    target.task === 'regress' ? [...columns, { name: target.name, texts: Array.from(target.values, String) }] : columns;
-  const likeness = marks.map(({ name, texts }) => {
-    const keys = numbered(blanksApart(texts));
-    return { name, keys, ratio: Math.min(...views.map((view) => varianceRatio(view, keys, strata))) };
-  });
-  for (const { name, keys } of likeness.filter(({ ratio }) => ratio < ALIKE).sort((a, b) => a.ratio - b.ratio)) {
-    merge(keys, `rows with one value of "${name}" are far more alike than others`, FEWEST_GROUPS);
+  // A measured number that repeats exactly is often one specimen's lab value, and ids such as `A7_2` count its scans.
+  const marks = [
+    ...columns.map(({ name, texts }) => ({ name: `"${name}"`, keys: blanksApart(texts) })),
+    ...(target.task === 'regress' ? [{ name: `"${target.name}"`, keys: [...target.values] }] : []),
+    { name: 'the id less its last part', keys: blanksApart(ids.map(stemOf)) },
+  ];
+  const alikeAmong = (candidates: Mark[]): Mark[] =>
+    candidates
+      .map((mark) => ({ ...mark, ratio: Math.min(...views.map((view) => varianceRatio(view, mark.keys, strata))) }))
+      .filter(({ ratio, keys }) => ratio < ALIKE && new Set(keys).size >= FEWEST_GROUPS)
+      .sort((a, b) => a.ratio - b.ratio);
+  const singly = alikeAmong(marks);
+  for (const { name, keys } of singly.length > 0
+    ? singly
+    : alikeAmong(pairsOf(marks.slice(0, columns.length))).slice(0, 1)) {
+    merge(keys, `rows with one value of ${name} are far more alike than others`, FEWEST_GROUPS);
   }
   const clusters = views.reduce((found, view) => mergeGroups(found, nearIdentical(view, target)), rows);
   merge(clusters, 'near-identical rows look like replicates', 1);
   return { groups, notes };
 }
 
+/** `photos/A7_2.jpg` gives `photos/A7`, and `12b` gives `12`. */
+function stemOf(id: string): string {
+  return id.replace(/\.[a-z]{3,4}$/i, '').replace(/[\s_.(-]+[a-z]{0,9}\d{0,3}\)?$|(?<=\d)[a-z]$/i, '');
+}
+
+/** A specimen may be numbered within its supplier or day, so that only two columns together name it. */
+function pairsOf(marks: Mark[]): Mark[] {
+  const repeating = marks.filter(({ keys }) => 2 * new Set(keys).size <= keys.length).slice(0, MOST_PAIRED_COLUMNS);
+  return repeating.flatMap((first, place) =>
+    repeating
+      .slice(place + 1)
+      .map(({ name, keys }) => ({
+        name: `${first.name} and ${name}`,
+        keys: keys.map((key, row) => JSON.stringify([first.keys[row], key])),
+      })),
+  );
+}
+
 /** Replicate spectra may differ in offset and scale, so they are compared with and without. */
 function viewsOf(table: Table): Matrix[] {
   if (!table.axis) {
+    // Rows that share their texts are not thereby replicates.
+    const numeric = range(table.cols).filter((column) => !table.categories?.[column]);
+    if (numeric.length < table.cols) return numeric.length > 0 ? viewsOf(pickColumns(table, numeric)) : [];
     const { means, deviations } = native.columnScale(table);
     return [{ ...table, data: native.standardize(table, means, deviations) }];
   }
-  const shapes = snv(table);
-  return native.nonFiniteRows(shapes).length > 0 ? [table] : [table, shapes];
+  const quiet = pickColumns(table, quietBands(table));
+  const shapes = snv(quiet);
+  return native.nonFiniteRows(shapes).length > 0 ? [quiet] : [quiet, shapes];
 }
 
 /** Variation among rows with one key and one grade, over that among rows with one grade. */
-function varianceRatio(view: Matrix, keys: number[], strata: number[]): number {
+function varianceRatio(view: Matrix, keys: unknown[], strata: number[]): number {
   const cells = numbered(keys.map((key, row) => `${key} ${strata[row]}`));
   const repeats = cells.length - new Set(cells).size;
   // A few chance repeats prove nothing.
@@ -107,7 +150,7 @@ function nearIdentical(view: Matrix, target: Target): number[] {
 }
 
 /** Rows end up together if they share a group or a key, directly or through others. */
-function mergeGroups(groups: readonly number[], keys: readonly unknown[]): number[] {
+export function mergeGroups(groups: readonly number[], keys: readonly unknown[]): number[] {
   const parents = range(groups.length);
   const root = (group: number): number => {
     let top = group;

@@ -1,90 +1,103 @@
-// Nested cross-validation: tuning inside each training side, and an estimate from the rows outside it.
-import { combine } from '../model/combine.js';
+// Nested cross-validation: tuning inside each training side, and answers for the rows outside it.
+import { type Matrix, rowOf, stackRows } from '../kernels/matrix.js';
+import { combine, meanAnswer } from '../model/combine.js';
 import { type Candidate, candidatesOf } from '../recipes/plan.js';
+import { pipelinesOf } from '../recipes/recipe.js';
 import type { Workers } from '../runtime/workers.js';
-import { fail } from '../support/errors.js';
-import { argmax, range } from '../support/lists.js';
-import { counted } from '../support/text.js';
-import type { Choice } from './choose.js';
-import type { FittedMembers, Study } from './fold.js';
-import { makeSplits, type Split } from './folds.js';
+import { type Attempt, attempt, valueOrRaise } from '../support/errors.js';
+import { argmax, groupBy, range } from '../support/lists.js';
+import type { Study } from './fold.js';
+import type { NestedSplit } from './splits.js';
 import type { OutOfFold } from './validation.js';
 
-const INNER_FOLDS = 5;
-
-/** A split, and the splits of its training side that tune it. */
-export interface NestedSplit extends Split {
-  inner: Split[];
+export interface Run {
+  study: Study;
+  workers: Workers;
+  /** Called after each inner fold and each fit. */
+  advance(): void;
 }
 
-export interface Tuned extends FittedMembers {
-  choice: Choice;
-  candidates: Candidate[];
-}
-
-/** The split that fits the final model on all rows, then `folds` outer ones. */
-export function nestedSplits(
-  { target, seed }: Pick<Study, 'target' | 'seed'>,
-  groups: number[],
-  folds: number,
-): NestedSplit[] {
-  const rows = range(groups.length);
-  const outer = folds > 0 ? makeSplits(rows, target, groups, folds, seed) : [];
-  const splits = [{ train: rows, test: [] }, ...outer].map((split, index) => ({
-    ...split,
-    inner: makeSplits(split.train, target, groups, INNER_FOLDS, seed + index + 1),
-  }));
-  const usable = (inner: Split[]): boolean =>
-    new Set(inner.flatMap(({ test }) => test.map((row) => target.values[row]))).size >= 2;
-  const tunable = usable(splits[0].inner);
-  if (tunable && (folds === 0 || (usable(outer) && splits.every(({ inner }) => inner.length > 0)))) return splits;
-
-  const need =
-    target.task === 'classify' ? `two classes that each lie in ${tunable ? 3 : 2}` : `at least ${tunable ? 3 : 2}`;
-  const sizes = target.classes.map(
-    (label, place) => `"${label}" lies in ${new Set(groups.filter((_, row) => target.values[row] === place)).size}`,
-  );
-  const has = `${counted(rows.length, 'row')} in ${counted(new Set(groups).size, 'group')}${sizes.length > 0 ? ` (${sizes.slice(0, 5).join(', ')})` : ''}`;
-  const remedy = `add samples, or group them more finely with --group${tunable ? ', or skip the estimate with --no-validate' : ''}`;
-  return fail(
-    'TOO_FEW_ROWS',
-    `${tunable ? 'validation' : 'tuning'} needs ${need} groups, and the data has ${has}; ${remedy}`,
-  );
+export interface Tuned {
+  members: (Candidate & { weight: number; sharpness: number })[];
+  margin?: number;
 }
 
 export function taskCount(splits: readonly NestedSplit[]): number {
   return splits.reduce((count, { inner }) => count + inner.length + 1, 0);
 }
 
-/** Chooses on the inner splits, then fits the choice on the whole training side. */
-export async function tune(
-  study: Study,
-  { inner, ...split }: NestedSplit,
-  workers: Workers,
-  advance: () => void,
-): Promise<Tuned> {
-  const counting = async <Result>(task: Promise<Result>): Promise<Result> => {
-    const result = await task;
-    advance();
-    return result;
-  };
-  const folds = await Promise.all(inner.map((split) => counting(workers.run('tryCandidates', { study, split }))));
-  const truth = Float64Array.from(
-    inner.flatMap(({ test }) => test),
-    (row) => study.target.values[row],
+/** Each recipe's members, chosen on the inner splits. All recipes share each fold's work. */
+export async function tune({ study, workers, advance }: Run, { inner, test }: NestedSplit): Promise<Attempt<Tuned>[]> {
+  const { plan, target } = study;
+  const candidates = plan.recipes.map((_, recipe) => candidatesOf(plan, recipe));
+  // With nothing to choose, inner folds only calibrate, and that cannot change which class an estimate counts.
+  const needsFolds = (recipe: number): boolean => test.length === 0 || candidates[recipe].length > 1;
+  const sets = range(plan.sets.length).filter((set) => needsFolds(plan.sets[set].recipe));
+  const tried = await Promise.all(
+    inner.map((split) => workers.run('tryCandidates', { study, split, sets }).finally(advance)),
   );
-  const choice = await workers.run('choose', { folds, truth, classes: study.target.classes.length });
-  const all = candidatesOf(study.plan);
-  const candidates = choice.members.map(({ candidate }) => all[candidate]);
-  return { ...(await counting(workers.run('fitMembers', { study, split, members: candidates }))), choice, candidates };
+  const truth = Float64Array.from(
+    inner.flatMap((split) => split.test),
+    (row) => target.values[row],
+  );
+
+  const chooseFor = async (own: Candidate[], index: number): Promise<Tuned> => {
+    if (!needsFolds(index)) return { members: [{ ...own[0], weight: 1, sharpness: 1 }] };
+    const recipe = plan.recipes[index];
+    const { members, margin } = await workers.run('choose', {
+      folds: tried.map((results) =>
+        results.filter((_, place) => plan.sets[sets[place]].recipe === index).map(valueOrRaise),
+      ),
+      truth,
+      classes: target.classes.length,
+      pipelines: plan.sets.filter((set) => set.recipe === index).map(({ pipeline }) => pipeline),
+      weights:
+        'blend' in recipe && recipe.blend[0].weight === undefined
+          ? undefined
+          : pipelinesOf(recipe).map(({ weight = 1 }) => weight),
+    });
+    return { members: members.map(({ candidate, ...share }) => ({ ...own[candidate], ...share })), margin };
+  };
+  return Promise.all(candidates.map((own, index) => attempt(() => chooseFor(own, index))));
 }
 
-export function outOfFold(splits: readonly Split[], tuned: readonly Tuned[], classes: number): OutOfFold {
-  const predicted = tuned.flatMap(({ choice, scores }, fold) => {
-    const answers = combine(choice.members, scores, classes);
-    return splits[fold].test.map((_, row) =>
-      classes > 0 ? argmax(answers.subarray(row * classes, (row + 1) * classes)) : answers[row],
-    );
+/** Each recipe's answers on the test rows, after tuning and fitting on the training rows. */
+async function answersOn(run: Run, split: NestedSplit): Promise<Attempt<Matrix>[]> {
+  const { study, workers, advance } = run;
+  const classes = study.target.classes.length;
+  const tuned = await tune(run, split);
+  const members = tuned.flatMap((choice) => ('value' in choice ? choice.value.members : []));
+  const scores = await workers
+    .run('testMembers', { study, split: { train: split.train, test: split.test }, members })
+    .finally(advance);
+  const answers = (own: Tuned['members']): Matrix => ({
+    data: combine(
+      own,
+      own.map((member) => valueOrRaise(scores[members.indexOf(member)])),
+      classes,
+    ),
+    rows: split.test.length,
+    cols: classes || 1,
   });
-  return { rows: splits.flatMap(({ test }) => test), predicted };
+  return Promise.all(tuned.map((choice) => attempt(() => answers(valueOrRaise(choice).members))));
+}
+
+/** Each recipe's held-out predictions: one for each row, or with `specimens` one for each of those. */
+export async function crossValidate(
+  run: Run,
+  splits: readonly NestedSplit[],
+  specimens?: readonly number[],
+): Promise<Attempt<OutOfFold>[]> {
+  const folds = await Promise.all(splits.map((split) => answersOn(run, split)));
+  const tested = splits.flatMap(({ test }) => test);
+  const units = [...groupBy(range(tested.length), (place) => specimens?.[tested[place]] ?? place).values()];
+  const outOfFold = (recipe: number): OutOfFold => {
+    const answers = stackRows(folds.map((fold) => valueOrRaise(fold[recipe])));
+    const means = units.map((places) => meanAnswer(places.map((place) => rowOf(answers, place))));
+    return {
+      rows: units.map(([first]) => tested[first]),
+      predicted: means.map((mean) => (run.study.target.task === 'classify' ? argmax(mean) : mean[0])),
+    };
+  };
+  return Promise.all(run.study.plan.recipes.map((_, recipe) => attempt(() => outOfFold(recipe))));
 }

@@ -1,44 +1,36 @@
 import { z } from 'zod';
-import { BACKBONE_NAMES } from '../backbones/catalogue.js';
 import type { Dataset } from '../data/dataset.js';
 import { encodeModel } from '../model/file.js';
 import type { FittedNode, Scorer } from '../model/fitted.js';
 import { Model } from '../model/model.js';
-import { type Plan, planRecipe, withAncestors } from '../recipes/plan.js';
+import { type Plan, withAncestors } from '../recipes/plan.js';
+import type { Recipe } from '../recipes/recipe.js';
 import { type RecipeSource, resolveRecipe, withBackbone } from '../recipes/resolve.js';
-import { threadsOption, Workers } from '../runtime/workers.js';
+import { Workers } from '../runtime/workers.js';
 import type { Fitted } from '../steps/apply.js';
 import { checked } from '../support/checked.js';
+import { valueOrRaise } from '../support/errors.js';
 import { packageVersion } from '../support/package.js';
-import { type OnProgress, progressOption, startStage } from '../support/progress.js';
+import { startStage } from '../support/progress.js';
 import { counted, listed } from '../support/text.js';
-import { nestedSplits, outOfFold, type Tuned, taskCount, tune } from './search.js';
-import { runSharedSteps } from './shared-steps.js';
-import { groupsFor, prepareSteps, trainingTarget } from './study.js';
+import type { FittedMembers } from './fold.js';
+import { type RunOptions, runOptions } from './options.js';
+import { crossValidate, type Run, type Tuned, taskCount, tune } from './search.js';
+import { setUp, trainingTarget } from './setup.js';
+import { describeScheme, finalSplit, type NestedSplit, outerSplits } from './splits.js';
 import { summarize } from './validation.js';
 
-export interface TrainOptions {
+export interface TrainOptions extends RunOptions {
+  /** `auto` by default. */
   recipe?: RecipeSource;
-  /** Replaces the backbone of every `embed` step. */
-  backbone?: string;
   /** `false` skips the outer estimate; tuning and calibration still use held-out rows. */
   validate?: boolean;
-  /** Of the outer estimate. */
-  folds?: number;
-  seed?: number;
-  /** The whole thread budget; every core by default. It does not change the model. */
-  threads?: number;
-  onProgress?: OnProgress;
 }
 
 const trainOptions = z.strictObject({
-  recipe: z.custom<RecipeSource>().optional(),
-  backbone: z.enum(BACKBONE_NAMES).optional(),
+  ...runOptions,
+  recipe: z.custom<RecipeSource>().default('auto'),
   validate: z.boolean().default(true),
-  folds: z.int().min(2).max(100).default(5),
-  seed: z.int().default(0),
-  threads: threadsOption,
-  onProgress: progressOption,
 });
 
 export async function train(data: Dataset, options: TrainOptions = {}): Promise<Model> {
@@ -53,32 +45,33 @@ export async function train(data: Dataset, options: TrainOptions = {}): Promise<
   } = checked(trainOptions, options, 'INVALID_OPTION', 'options');
   const notes = new Set<string>();
   const target = trainingTarget(data, notes);
-  const named = await resolveRecipe(source ?? 'spectrum-svm');
-  const recipe = backbone ? withBackbone(named, backbone) : named;
-  const plan = planRecipe(recipe, data.inputs);
+  const recipes = withBackbone([resolveRecipe(source, data)], backbone);
   const workers = new Workers(threads);
   try {
-    await prepareSteps(plan, onProgress);
-    const shared = await runSharedSteps(plan, data.samples, target, workers, notes, onProgress);
-    const groups = await groupsFor(data, target, plan, shared, workers, notes);
-    const study = { plan, tables: shared.tables, target, seed };
-    const splits = nestedSplits(study, groups, validate ? folds : 0);
-    const advance = startStage(onProgress, validate ? 'tuning and validating' : 'tuning', taskCount(splits));
-    const [final, ...outer] = await Promise.all(splits.map((split) => tune(study, split, workers, advance)));
+    const { study, groups, shared } = await setUp(data, recipes, { target, seed, workers, notes, onProgress });
+    const design = { target, groups, seed };
+    const [whole, outer] = [finalSplit(design), validate ? outerSplits(design, folds) : []];
+    const run = {
+      study,
+      workers,
+      advance: startStage(onProgress, validate ? 'tuning and validating' : 'tuning', taskCount([whole, ...outer])),
+    };
+    const [final, heldOut] = await Promise.all([
+      fitFinal(run, whole),
+      validate ? crossValidate(run, outer, data.specimens) : undefined,
+    ]);
 
     const { values, ...outcome } = target;
-    const classes = target.classes.length;
-    const scorer = assemble(plan, final, new Map([...shared.fitted, ...final.steps]), classes);
-    const [{ set, estimator }] = final.candidates;
+    const scorer = assemble(study.plan, final, new Map([...shared.fitted, ...final.steps]), target.classes.length);
     const file = encodeModel({
       createdBy: packageVersion(),
-      recipe: { name: recipe.name, branches: plan.sets[set].branches, estimator: plan.sets[set].estimators[estimator] },
+      recipe: chosenRecipe(study.plan, final),
       inputs: data.inputs.filter(({ name }) => scorer.nodes.some((node) => 'input' in node && node.input === name)),
       roles: data.roles,
       outcome,
-      margin: final.choice.margin,
-      validation: validate
-        ? summarize(outOfFold(splits.slice(1), outer, classes), target, groups, outer.length, seed)
+      margin: final.margin,
+      validation: heldOut
+        ? summarize(valueOrRaise(heldOut[0]), design, describeScheme(outer, groups), outer.length)
         : null,
       ...scorer,
     });
@@ -97,23 +90,41 @@ export async function train(data: Dataset, options: TrainOptions = {}): Promise<
   }
 }
 
+async function fitFinal(run: Run, split: NestedSplit): Promise<Tuned & FittedMembers> {
+  const tuned = valueOrRaise((await tune(run, split))[0]);
+  const fitted = await run.workers
+    .run('fitMembers', { study: run.study, split, members: tuned.members })
+    .finally(run.advance);
+  return { ...tuned, ...fitted };
+}
+
+function chosenRecipe({ sets, recipes: [recipe] }: Plan, { members }: Tuned): Recipe {
+  const blend = members.map(({ set, estimator, weight }) => ({
+    weight,
+    branches: sets[set].branches,
+    estimator: sets[set].estimators[estimator],
+  }));
+  const [{ branches, estimator }] = blend;
+  return 'blend' in recipe ? { name: recipe.name, blend } : { name: recipe.name, branches, estimator };
+}
+
 /** The part of the plan that the chosen members use, with its fitted states. */
 function assemble(
   plan: Plan,
-  { candidates, choice, estimators }: Tuned,
+  { members: chosen, estimators }: Tuned & FittedMembers,
   fitted: Map<number, Fitted>,
   classes: number,
 ): Scorer {
   const used = withAncestors(
     plan,
-    candidates.flatMap(({ set }) => plan.sets[set].leaves),
+    chosen.flatMap(({ set }) => plan.sets[set].leaves),
   );
   const nodes = used.map((node): FittedNode => {
     const { input, parent } = plan.nodes[node];
     return parent === undefined ? { input } : { parent: used.indexOf(parent), ...(fitted.get(node) as Fitted) };
   });
-  const members = choice.members.map(({ weight, sharpness }, index) => ({
-    leaves: plan.sets[candidates[index].set].leaves.map((leaf) => used.indexOf(leaf)),
+  const members = chosen.map(({ set, weight, sharpness }, index) => ({
+    leaves: plan.sets[set].leaves.map((leaf) => used.indexOf(leaf)),
     estimator: estimators[index],
     weight,
     sharpness,

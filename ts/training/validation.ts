@@ -2,6 +2,7 @@ import type { Target } from '../data/target.js';
 import { groupBy, quantile, range, sum } from '../support/lists.js';
 import { seeded } from '../support/random.js';
 import { type ClassMetrics, classMetrics, type NumberMetrics, numberMetrics } from './metrics.js';
+import type { Design } from './splits.js';
 
 const RESAMPLES = 2000;
 const TAIL = 0.025;
@@ -20,7 +21,7 @@ export type Validation = (ClassMetrics | NumberMetrics) & {
 };
 
 export interface OutOfFold {
-  /** The tested rows. */
+  /** The tested rows, or the first of each tested specimen's. */
   rows: number[];
   /** For each, the number or the class's place. */
   predicted: number[];
@@ -43,30 +44,31 @@ export function bootstrapMean(values: readonly number[], groups: readonly number
   return [quantile(means, TAIL), quantile(means, 1 - TAIL)];
 }
 
+/** Each prediction's squared error, or 1 for a wrong class. */
+export function lossesOf({ rows, predicted }: OutOfFold, { task, values }: Target): number[] {
+  return predicted.map((value, place) =>
+    task === 'regress' ? (value - values[rows[place]]) ** 2 : Number(value !== values[rows[place]]),
+  );
+}
+
 export function summarize(
-  { rows, predicted }: OutOfFold,
-  target: Target,
-  allGroups: readonly number[],
+  heldOut: OutOfFold,
+  { target, groups: allGroups, seed }: Design,
+  scheme: string,
   folds: number,
-  seed: number,
 ): Validation {
+  const { rows, predicted } = heldOut;
   const truth = rows.map((row) => target.values[row]);
   const groups = rows.map((row) => allGroups[row]);
-  const count = new Set(groups).size;
-  const scheme = `nested stratified ${folds}-fold cross-validation${count < rows.length ? `, keeping ${count} groups whole` : ''}`;
-  const design = { scheme, folds, groups: count };
+  const design = { scheme, folds, groups: new Set(groups).size };
+  const [least, most] = bootstrapMean(lossesOf(heldOut, target), groups, seed);
 
   if (target.task === 'regress') {
-    const [low, high] = bootstrapMean(
-      predicted.map((value, row) => (value - truth[row]) ** 2),
-      groups,
-      seed,
-    ).map(Math.sqrt);
     const mean = sum(truth) / truth.length;
     return {
       ...numberMetrics(truth, predicted),
       ...design,
-      interval: [low, high],
+      interval: [Math.sqrt(least), Math.sqrt(most)],
       baseline: numberMetrics(
         truth,
         truth.map(() => mean),
@@ -77,14 +79,7 @@ export function summarize(
   const metrics = classMetrics(truth, predicted, target.classes);
   const sizes = metrics.confusion.map(sum);
   // With no error to resample, the bootstrap would claim certainty; the exact binomial bound stands in.
-  const interval: [number, number] =
-    metrics.accuracy === 1
-      ? [TAIL ** (1 / count), 1]
-      : bootstrapMean(
-          predicted.map((place, row) => Number(place === truth[row])),
-          groups,
-          seed,
-        );
+  const interval: [number, number] = most === 0 ? [TAIL ** (1 / design.groups), 1] : [1 - most, 1 - least];
   return {
     ...metrics,
     ...design,

@@ -27,7 +27,7 @@ pub fn savgol(x: Matrix, axis: &[f64], window: u32, order: u32, derivative: u32,
 
 #[napi(catch_unwind)]
 pub fn snv(mut values: Float64Array, bands: u32) -> Result<()> {
-    run(|| sg_encode::snv::snv(writable!(values), bands as usize))
+    run(|| sg_encode::scatter::snv(writable!(values), bands as usize))
 }
 
 #[napi(object, object_to_js = false)]
@@ -51,4 +51,19 @@ pub fn field(x: Matrix, settings: FieldSettings, mut out: Float32Array) -> Resul
         };
         sg_encode::field::encode(x.view()?, kind, settings.size as usize, settings.unit_range, writable!(out))
     })
+}
+
+#[napi(catch_unwind)]
+pub fn msc(mut values: Float64Array, reference: &[f64]) -> Result<()> {
+    run(|| sg_encode::scatter::msc(writable!(values), reference))
+}
+
+#[napi(catch_unwind, js_name = "l2")]
+pub fn l2(mut values: Float64Array, bands: u32) -> Result<()> {
+    run(|| sg_encode::scatter::l2(writable!(values), bands as usize))
+}
+
+#[napi(catch_unwind)]
+pub fn absorbance(mut values: Float64Array) {
+    sg_encode::calibrate::absorbance(writable!(values));
 }

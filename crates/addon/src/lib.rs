@@ -3,9 +3,11 @@
 
 pub mod encode;
 pub mod linalg;
+pub mod linear;
 pub mod memory;
 pub mod svm;
 pub mod table;
+pub mod trees;
 pub mod vision;
 
 use napi::{Status, bindgen_prelude::Float64Array};

@@ -92,3 +92,8 @@ pub fn pca(x: Matrix, most_components: u32) -> Result<Pca> {
 pub fn rescale_along(x: Matrix, components: &[f64], factors: &[f64]) -> Result<Float64Array> {
     run(|| Ok(pca::rescale_along(x.view()?, components, factors)?.into()))
 }
+
+#[napi(catch_unwind)]
+pub fn noise_variances(x: Matrix) -> Result<Float64Array> {
+    run(|| Ok(columns::noise_variances(x.view()?)?.into()))
+}

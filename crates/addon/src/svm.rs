@@ -1,7 +1,7 @@
 use crate::{Matrix, run};
 use napi::{Result, bindgen_prelude::*};
 use napi_derive::napi;
-use sg_svm::{Kernel, Problem, Target, model::Model};
+use sg_svm::{Kernel, Problem, Target, kernel_ridge, model::Model};
 
 /// Classes when there are `class_weights`, else numbers.
 #[napi(object, object_to_js = false)]
@@ -68,4 +68,48 @@ pub fn svm_grid(problem: SvmProblem, test: Matrix, cs: Vec<f64>, gammas: Option<
 #[napi(catch_unwind)]
 pub fn svm_rfe(problem: SvmProblem, c: f64, keep: u32, step: u32) -> Result<Vec<u32>> {
     run(|| sg_svm::rfe::eliminate(&problem.checked()?, c, keep as usize, step as usize))
+}
+
+#[napi(object)]
+pub struct KernelRidgeModel {
+    pub gamma: f64,
+    pub vectors: Float64Array,
+    pub coefficients: Float64Array,
+    pub offsets: Float64Array,
+}
+
+#[napi(catch_unwind)]
+pub fn kernel_ridge_fit(x: Matrix, y: &[f64], classes: u32, gamma: f64, penalty: f64) -> Result<KernelRidgeModel> {
+    let (coefficients, offsets) =
+        run(|| kernel_ridge::fit(x.view()?, y, classes as usize, Kernel::rbf(gamma)?, penalty))?;
+    Ok(KernelRidgeModel {
+        gamma,
+        vectors: x.data.to_vec().into(),
+        coefficients: coefficients.into(),
+        offsets: offsets.into(),
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn kernel_ridge_predict(model: KernelRidgeModel, x: Matrix) -> Result<Float64Array> {
+    let KernelRidgeModel { gamma, vectors, coefficients, offsets } = &model;
+    run(|| Ok(kernel_ridge::predict(vectors, coefficients, offsets, Kernel::rbf(*gamma)?, x.view()?)?.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn kernel_ridge_grid(
+    x: Matrix,
+    y: &[f64],
+    classes: u32,
+    test: Matrix,
+    gammas: Vec<f64>,
+    penalties: Vec<f64>,
+) -> Result<Vec<Float64Array>> {
+    let settings: Vec<(f64, f64)> = gammas.into_iter().zip(penalties).collect();
+    run(|| {
+        Ok(kernel_ridge::grid(x.view()?, y, classes as usize, test.view()?, &settings)?
+            .into_iter()
+            .map(Into::into)
+            .collect())
+    })
 }

@@ -1,8 +1,10 @@
 //! What every kernel shares: a borrowed matrix, the error type, and lane-wise arithmetic.
 
 mod error;
+mod labels;
 pub mod lanes;
 mod matrix;
 
 pub use error::{Error, Result};
+pub use labels::{class_members, responses};
 pub use matrix::Rows;

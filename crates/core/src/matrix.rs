@@ -71,6 +71,9 @@ impl<'a> Rows<'a> {
     }
 
     pub fn require_finite(&self) -> Result<()> {
+        if crate::lanes::sum(self.values, |value| value * 0.0) == 0.0 {
+            return Ok(());
+        }
         let bad = self.values.iter().position(|value| !value.is_finite()).unwrap_or(usize::MAX);
         ensure!(
             bad == usize::MAX,

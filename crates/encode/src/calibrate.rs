@@ -18,3 +18,10 @@ pub fn reflectance(values: &mut [f64], white: &[f64], dark: &[f64]) -> Result<()
     }
     Ok(())
 }
+
+/// `-log10` of each reflectance or transmittance, in place, and NaN where that is not above 0.
+pub fn absorbance(values: &mut [f64]) {
+    for value in values {
+        *value = if *value > 0.0 { -value.log10() } else { f64::NAN };
+    }
+}

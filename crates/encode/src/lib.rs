@@ -4,7 +4,7 @@ pub mod calibrate;
 pub mod field;
 mod resize;
 pub mod savgol;
-pub mod snv;
+pub mod scatter;
 
 /// Variation this far below the level of a spectrum is rounding, not signal.
 const FLAT: f64 = 1e-12;

@@ -93,3 +93,18 @@ pub fn pooled_variance(x: Rows, groups: &[u32]) -> Result<f64> {
     }
     Ok(squares / freedom as f64)
 }
+
+/// For each column, the variance over rows of its second difference, over 6: the variance of white noise there.
+/// The end columns take their neighbours'.
+#[multiversion(targets = "simd")]
+pub fn noise_variances(x: Rows) -> Result<Vec<f64>> {
+    ensure!(x.cols() >= 3, "noise is measured over 3 columns, and there are {}", x.cols());
+    let mut variances = vec![0.0; x.cols()];
+    for row in x.centred().chunks_exact(x.cols()) {
+        for (((variance, before), at), after) in variances[1..].iter_mut().zip(row).zip(&row[1..]).zip(&row[2..]) {
+            *variance += (before - 2.0 * at + after).powi(2) / (6 * x.rows()) as f64;
+        }
+    }
+    (variances[0], variances[x.cols() - 1]) = (variances[1], variances[x.cols() - 2]);
+    Ok(variances)
+}

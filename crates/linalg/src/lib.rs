@@ -1,7 +1,12 @@
-//! Linear algebra on samples: products, PCA, column statistics and neighbours.
+//! Linear algebra on samples: projections, linear models, column statistics and neighbours.
 
 pub mod columns;
+pub mod discriminant;
+pub mod linear;
 pub mod neighbours;
 pub mod pca;
+pub mod pls;
 pub mod power;
 pub mod products;
+pub mod shrinkage;
+pub mod spa;

@@ -1,4 +1,4 @@
-use crate::products::{product, view};
+use crate::products::{product, symmetric_product, view};
 use faer::{MatRef, Side};
 use sg_core::{Error, Result, Rows, ensure};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
@@ -25,7 +25,7 @@ pub fn pca(x: Rows, count: impl FnOnce(&[f64]) -> usize) -> Result<Pca> {
     let wide = x.rows() < x.cols();
     let short_side = if wide { centred } else { centred.transpose() };
     let size = short_side.nrows();
-    let cross = product(short_side, short_side.transpose());
+    let cross = symmetric_product(short_side);
     let eigen = MatRef::from_row_major_slice(&cross, size, size)
         .self_adjoint_eigen(Side::Lower)
         .map_err(|_| Error("PCA did not converge".into()))?;
@@ -37,12 +37,17 @@ pub fn pca(x: Rows, count: impl FnOnce(&[f64]) -> usize) -> Result<Pca> {
         true => product(leading, centred),
         false => leading.row_iter().flat_map(|row| row.iter().copied()).collect(),
     };
-    for component in components.chunks_exact_mut(x.cols()) {
-        let largest = component.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
-        let scale = largest.signum() / sg_core::lanes::dot(component, component).sqrt();
-        component.iter_mut().for_each(|value| *value *= scale);
-    }
+    normalize_directions(&mut components, x.cols());
     Ok(Pca { mean, variances, components })
+}
+
+/// Gives each direction unit length, and the sign that makes its largest entry positive.
+pub(crate) fn normalize_directions(directions: &mut [f64], cols: usize) {
+    for direction in directions.chunks_exact_mut(cols) {
+        let largest = direction.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(1.0);
+        let scale = largest.signum() / sg_core::lanes::dot(direction, direction).sqrt();
+        direction.iter_mut().for_each(|value| *value *= scale);
+    }
 }
 
 pub struct Screen {

@@ -1,6 +1,9 @@
 //! Matrix products between rows, on the calling thread.
 
-use faer::{Accum, MatMut, MatRef, Par, linalg::matmul::matmul};
+use faer::{
+    Accum, MatMut, MatRef, Par,
+    linalg::matmul::{matmul, triangular},
+};
 use multiversion::multiversion;
 use sg_core::{Rows, lanes};
 
@@ -17,7 +20,36 @@ pub(crate) fn product(a: MatRef<f64>, b: MatRef<f64>) -> Vec<f64> {
 
 /// The dot product of each row of `a` with each row of `b`.
 pub fn dots(a: Rows, b: Rows) -> Vec<f64> {
-    product(view(a), view(b).transpose())
+    if std::ptr::eq(a.values(), b.values()) {
+        symmetric_product(view(a))
+    } else {
+        product(view(a), view(b).transpose())
+    }
+}
+
+/// `a * a'`, computing one triangle and mirroring it.
+pub(crate) fn symmetric_product(a: MatRef<f64>) -> Vec<f64> {
+    use triangular::BlockStructure::{Rectangular, TriangularLower};
+    let size = a.nrows();
+    let mut out = vec![0.0; size * size];
+    let lower = MatMut::from_column_major_slice_mut(&mut out, size, size);
+    triangular::matmul(
+        lower,
+        TriangularLower,
+        Accum::Replace,
+        a,
+        Rectangular,
+        a.transpose(),
+        Rectangular,
+        1.0,
+        Par::Seq,
+    );
+    for row in 1..size {
+        for column in 0..row {
+            out[row * size + column] = out[column * size + row];
+        }
+    }
+    out
 }
 
 /// Squared Euclidean distances. Centre both sides on one point first: a common offset costs precision.

@@ -15,10 +15,13 @@ pub fn decisions(problem: &Problem, test: Rows, kernels: &[Kernel], cs: &[f64]) 
     let machines = problem.machines();
     let per_candidate = test.rows() * machines.len();
     let mut out = vec![0.0; kernels.len() * cs.len() * per_candidate];
+    let (all_base, all_test_base) = (kernels[0].base(x, x), kernels[0].base(test, x));
     for (place, machine) in machines.iter().enumerate() {
-        let own = x.gather(&machine.rows);
-        let own = x.like(&own);
-        let (own_base, test_base) = (kernels[0].base(own, own), kernels[0].base(test, own));
+        let own_columns = |base: &[f64], row: usize| {
+            machine.rows.iter().map(|&column| base[row * x.rows() + column]).collect::<Vec<_>>()
+        };
+        let own_base: Vec<f64> = machine.rows.iter().flat_map(|&row| own_columns(&all_base, row)).collect();
+        let test_base: Vec<f64> = (0..test.rows()).flat_map(|row| own_columns(&all_test_base, row)).collect();
         let (mut own_kernel, mut test_kernel) = (Vec::new(), Vec::new());
         for (index, kernel) in kernels.iter().enumerate() {
             for (values, base) in [(&mut own_kernel, &own_base), (&mut test_kernel, &test_base)] {

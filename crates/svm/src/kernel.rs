@@ -20,9 +20,17 @@ impl Kernel {
             Self::Linear => dots(a, b),
             Self::Rbf { .. } => {
                 let centre = b.column_means();
-                squared_distances(a.like(&a.minus(&centre)), b.like(&b.minus(&centre)))
+                let centred = b.minus(&centre);
+                let other = (!std::ptr::eq(a.values(), b.values())).then(|| a.minus(&centre));
+                squared_distances(a.like(other.as_ref().unwrap_or(&centred)), b.like(&centred))
             }
         }
+    }
+
+    pub(crate) fn matrix(self, a: Rows, b: Rows) -> Vec<f64> {
+        let mut matrix = self.base(a, b);
+        self.finish(&mut matrix);
+        matrix
     }
 
     /// Turns a `base` matrix into kernel values, in place.

@@ -2,6 +2,7 @@
 
 pub mod grid;
 mod kernel;
+pub mod kernel_ridge;
 pub mod model;
 mod problem;
 pub mod rfe;

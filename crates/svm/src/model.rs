@@ -34,8 +34,7 @@ pub fn fit(problem: &Problem, kernel: Kernel, c: f64) -> Result<Model<Vec<f64>, 
     let mut biases = Vec::new();
     for (mut machine, (first, second)) in problem.machines().into_iter().zip(pairs(classes.max(2))) {
         let own = x.gather(&machine.rows);
-        let mut matrix = kernel.base(x.like(&own), x.like(&own));
-        kernel.finish(&mut matrix);
+        let matrix = kernel.matrix(x.like(&own), x.like(&own));
         biases.push(machine.smo.solve(&matrix, c, problem.tolerance));
         for (place, (&row, &coefficient)) in machine.rows.iter().zip(&machine.smo.coefficients).enumerate() {
             let in_first = place < problem.members[first].len();
@@ -69,8 +68,7 @@ pub fn decisions(model: &Model<&[f64], &[u32]>, kernel: Kernel, x: Rows) -> Resu
     }
     let mut out = Vec::with_capacity(x.rows() * model.biases.len());
     for batch in x.values().chunks(BATCH * x.cols()) {
-        let mut matrix = kernel.base(x.like(batch), x.like(model.vectors));
-        kernel.finish(&mut matrix);
+        let matrix = kernel.matrix(x.like(batch), x.like(model.vectors));
         for row in matrix.chunks_exact(total) {
             for ((first, second), bias) in pairs(classes.max(2)).zip(model.biases) {
                 let mut decision = *bias;

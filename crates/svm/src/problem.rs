@@ -1,5 +1,5 @@
 use crate::smo::Smo;
-use sg_core::{Result, Rows, ensure};
+use sg_core::{Result, Rows, class_members, ensure, responses};
 
 /// The kernel matrix is held whole: 800 MB at this size.
 const MOST_ROWS: usize = 10_000;
@@ -37,6 +37,15 @@ pub(crate) fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| (first, second)))
 }
 
+pub(crate) fn check_rows(x: Rows) -> Result<()> {
+    ensure!(
+        (2..=MOST_ROWS).contains(&x.rows()),
+        "a kernel model takes 2 to {MOST_ROWS} training rows, and there are {}",
+        x.rows()
+    );
+    Ok(())
+}
+
 pub(crate) fn check_c(c: f64) -> Result<()> {
     ensure!(c > 0.0 && c.is_finite(), "c must be above 0, and is {c}");
     Ok(())
@@ -44,30 +53,18 @@ pub(crate) fn check_c(c: f64) -> Result<()> {
 
 impl<'a> Problem<'a> {
     pub fn new(x: Rows<'a>, target: Target<'a>, tolerance: f64) -> Result<Self> {
-        ensure!(
-            (2..=MOST_ROWS).contains(&x.rows()),
-            "an SVM takes 2 to {MOST_ROWS} training rows, and there are {}",
-            x.rows()
-        );
+        check_rows(x)?;
         ensure!(tolerance > 0.0, "tolerance must be above 0, and is {tolerance}");
         x.require_finite()?;
         let members = match target {
             Target::Numbers { values, epsilon } => {
-                x.require_one_per_row("targets", values.len())?;
-                ensure!(values.iter().all(|value| value.is_finite()), "every target must be a finite number");
+                responses(x, values, 0)?;
                 ensure!(epsilon >= 0.0, "epsilon must be at least 0, and is {epsilon}");
                 vec![(0..x.rows()).collect()]
             }
             Target::Classes { labels, weights } => {
-                x.require_one_per_row("labels", labels.len())?;
-                ensure!(weights.len() >= 2, "an SVM needs at least 2 classes, and there are {}", weights.len());
                 ensure!(weights.iter().all(|&weight| weight > 0.0), "every class weight must be above 0");
-                let rows_of = |class: usize| (0..x.rows()).filter(|&row| labels[row] == class as f64).collect();
-                let members: Vec<Vec<usize>> = (0..weights.len()).map(rows_of).collect();
-                let labelled: usize = members.iter().map(Vec::len).sum();
-                let complete = labelled == x.rows() && members.iter().all(|rows| !rows.is_empty());
-                ensure!(complete, "labels must be the whole numbers from 0 to {}, each used", weights.len() - 1);
-                members
+                class_members(x, labels, weights.len())?
             }
         };
         Ok(Self { x, target, tolerance, members })

@@ -1,15 +1,18 @@
-// From a dataset and a recipe to what folds need: a checked target, a plan, the shared tables and the groups.
+// From a dataset and recipes to what folds need: a checked target, a plan, the shared tables and the groups.
 import { Dataset } from '../data/dataset.js';
 import type { Table } from '../data/frame.js';
 import type { Target } from '../data/target.js';
-import type { Plan } from '../recipes/plan.js';
+import { type Plan, planRecipes } from '../recipes/plan.js';
+import type { Recipe } from '../recipes/recipe.js';
 import type { Workers } from '../runtime/workers.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
 import { fail } from '../support/errors.js';
 import type { OnProgress } from '../support/progress.js';
 import { counted } from '../support/text.js';
-import type { SharedResults } from './shared-steps.js';
+import type { Study } from './fold.js';
+import { mergeGroups } from './groups.js';
+import { runSharedSteps, type SharedResults } from './shared-steps.js';
 
 const FEWEST_ROWS = 10;
 const MOST_ROWS = 10_000;
@@ -43,21 +46,43 @@ export function trainingTarget(data: Dataset, notes: Set<string>): Target {
   return { ...target, classes: used, values: values.map((place) => used.indexOf(classes[place])) };
 }
 
-export async function prepareSteps({ nodes }: Plan, onProgress?: OnProgress): Promise<void> {
+export interface Setting {
+  target: Target;
+  seed: number;
+  workers: Workers;
+  notes: Set<string>;
+  onProgress?: OnProgress;
+  /** Instead of the dataset's groups, or those found in it. */
+  groups?: number[];
+}
+
+export async function setUp(
+  data: Dataset,
+  recipes: Recipe[],
+  setting: Setting,
+): Promise<{ study: Study; groups: number[]; shared: SharedResults }> {
+  const { target, seed, workers, notes, onProgress } = setting;
+  const plan = planRecipes(recipes, data.inputs, target.task);
+  await prepareSteps(plan, onProgress);
+  const shared = await runSharedSteps(plan, data.samples, target, workers, notes, onProgress);
+  const groups = setting.groups ?? (await groupsFor(data, plan, shared, setting));
+  return { study: { plan, tables: shared.tables, target, seed, places: data.samples.places }, groups, shared };
+}
+
+async function prepareSteps({ nodes }: Plan, onProgress?: OnProgress): Promise<void> {
   const distinct = new Map(nodes.flatMap(({ step }) => (step ? [[JSON.stringify(step), step] as const] : [])));
   for (const step of distinct.values()) await stepNamed<Transform>(step.step).prepare?.(step, onProgress);
 }
 
 /** The named groups, or else those found in every numeric input and in the features of the photos in use. */
-export async function groupsFor(
+async function groupsFor(
   data: Dataset,
-  target: Target,
   plan: Plan,
   { tables }: SharedResults,
-  workers: Workers,
-  notes: Set<string>,
+  { target, workers, notes }: Setting,
 ): Promise<number[]> {
-  if (data.groups) return data.groups;
+  const { groups, specimens } = data;
+  if (groups) return specimens ? mergeGroups(groups, specimens) : groups;
   const { ids, inputs, columns } = data.samples;
   const views = inputs.flatMap(({ spec, frame }): Table[] =>
     frame.kind === 'table'
@@ -68,7 +93,7 @@ export async function groupsFor(
           .map(([, table]) => table),
   );
   const others = columns.filter(({ name }) => name !== target.name).map(({ name, texts }) => ({ name, texts }));
-  const found = await workers.run('findGroups', { ids, tables: views, columns: others, target });
+  const found = await workers.run('findGroups', { ids, specimens, tables: views, columns: others, target });
   for (const note of found.notes) notes.add(note);
   return found.groups;
 }

@@ -1,0 +1,58 @@
+//! Corrections of each spectrum's level and scale, in place. A row that cannot be corrected becomes NaN.
+
+use multiversion::multiversion;
+use sg_core::{Result, Rows, ensure, lanes};
+
+#[inline(always)]
+fn mean_and_squares(row: &[f64]) -> (f64, f64) {
+    let mean = lanes::sum(row, |value| value) / row.len() as f64;
+    let squares = lanes::sum(row, |value| (value - mean) * (value - mean));
+    let flat = (squares / row.len() as f64).sqrt() <= crate::FLAT * mean.abs();
+    (mean, if flat { f64::NAN } else { squares })
+}
+
+/// Standard normal variate.
+#[multiversion(targets = "simd")]
+pub fn snv(values: &mut [f64], bands: usize) -> Result<()> {
+    Rows::new(values, bands)?;
+    ensure!(bands >= 2, "SNV needs at least 2 bands, and there is {bands}");
+    for row in values.chunks_exact_mut(bands) {
+        let (mean, squares) = mean_and_squares(row);
+        let scale = ((bands - 1) as f64 / squares).sqrt();
+        for value in row {
+            *value = (*value - mean) * scale;
+        }
+    }
+    Ok(())
+}
+
+/// Multiplicative scatter correction: undoes the line that best maps `reference` onto each row.
+#[multiversion(targets = "simd")]
+pub fn msc(values: &mut [f64], reference: &[f64]) -> Result<()> {
+    Rows::new(values, reference.len())?;
+    let (level, spread) = mean_and_squares(reference);
+    ensure!(!spread.is_nan(), "the reference spectrum is flat, so nothing can be regressed on it");
+    for row in values.chunks_exact_mut(reference.len()) {
+        let (mean, squares) = mean_and_squares(row);
+        let covariation = lanes::sum_pairs(row, reference, |value, reference| (value - mean) * (reference - level));
+        let related = covariation.abs() > 1e-9 * (squares * spread).sqrt();
+        let scale = if related { spread / covariation } else { f64::NAN };
+        for value in row {
+            *value = (*value - mean) * scale + level;
+        }
+    }
+    Ok(())
+}
+
+/// Scales to unit length.
+#[multiversion(targets = "simd")]
+pub fn l2(values: &mut [f64], bands: usize) -> Result<()> {
+    Rows::new(values, bands)?;
+    for row in values.chunks_exact_mut(bands) {
+        let scale = 1.0 / lanes::dot(row, row).sqrt();
+        for value in row {
+            *value *= scale;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,19 @@
+use crate::products::dots;
+use sg_core::{Result, Rows, ensure};
+
+/// `(x - mean) * weights' + offsets`: a projection or a linear model.
+#[derive(Clone)]
+pub struct Linear {
+    pub mean: Vec<f64>,
+    /// A row for each output.
+    pub weights: Vec<f64>,
+    pub offsets: Vec<f64>,
+}
+
+pub fn apply(x: Rows, mean: &[f64], weights: &[f64], offsets: &[f64]) -> Result<Vec<f64>> {
+    let fits = mean.len() == x.cols() && weights.len() == offsets.len() * x.cols();
+    ensure!(fits, "the model was fitted on {} columns, and is given {}", mean.len(), x.cols());
+    let mut out = dots(x.like(&x.minus(mean)), x.like(weights));
+    out.iter_mut().zip(offsets.iter().cycle()).for_each(|(value, offset)| *value += offset);
+    Ok(out)
+}

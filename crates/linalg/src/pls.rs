@@ -1,0 +1,78 @@
+//! Partial least squares by the improved kernel algorithm (Dayal and MacGregor, 1997), which never deflates `x`.
+//! One fit gives the model for every number of components.
+
+use crate::linear::Linear;
+use faer::{Mat, Side};
+use multiversion::multiversion;
+use sg_core::{Error, Result, Rows, ensure, lanes, responses};
+
+/// A component with this share of the data's variance, or of the first one's covariance, is rounding.
+const EXHAUSTED: f64 = 1e-22;
+
+/// A model for each of `counts`, and how many components the data allowed; larger counts get that many.
+/// With `classes` above 0 it is PLS-DA, with an output for each class.
+#[multiversion(targets = "simd")]
+pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<Linear>, usize)> {
+    ensure!(counts.iter().all(|&count| count > 0), "components must be at least 1, and is 0");
+    let y = responses(x, y, classes)?;
+    let (y, cols) = (Rows::new(&y, classes.max(1))?, x.cols());
+    let mut model = Linear { mean: x.column_means(), weights: vec![0.0; y.cols() * cols], offsets: y.column_means() };
+    let centred = x.minus(&model.mean);
+    // A row for each response.
+    let mut covariance = vec![0.0; y.cols() * cols];
+    for (row, responses) in centred.chunks_exact(cols).zip(y.iter()) {
+        for ((covariance, response), mean) in covariance.chunks_exact_mut(cols).zip(responses).zip(&model.offsets) {
+            lanes::add_scaled(covariance, response - mean, row);
+        }
+    }
+    let (variance, initial) = (lanes::dot(&centred, &centred), lanes::dot(&covariance, &covariance));
+
+    let mut models: Vec<Option<Linear>> = vec![None; counts.len()];
+    let mut found: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
+    let most = counts.iter().copied().max().unwrap_or(0).min(cols).min(x.rows() - 1);
+    while found.len() < most && lanes::dot(&covariance, &covariance) > EXHAUSTED * initial {
+        let direction = dominant_direction(x.like(&covariance))?;
+        let mut rotation = direction.clone();
+        for (earlier, loading) in &found {
+            lanes::add_scaled(&mut rotation, -lanes::dot(loading, &direction), earlier);
+        }
+        let (mut loading, mut squares) = (vec![0.0; cols], 0.0);
+        for row in centred.chunks_exact(cols) {
+            let score = lanes::dot(row, &rotation);
+            lanes::add_scaled(&mut loading, score, row);
+            squares += score * score;
+        }
+        if squares <= EXHAUSTED * variance {
+            break;
+        }
+        loading.iter_mut().for_each(|value| *value /= squares);
+        for (covariance, weights) in covariance.chunks_exact_mut(cols).zip(model.weights.chunks_exact_mut(cols)) {
+            let explained = lanes::dot(covariance, &rotation);
+            lanes::add_scaled(weights, explained / squares, &rotation);
+            lanes::add_scaled(covariance, -explained, &loading);
+        }
+        found.push((rotation, loading));
+        for (slot, _) in models.iter_mut().zip(counts).filter(|(_, count)| **count == found.len()) {
+            *slot = Some(model.clone());
+        }
+    }
+    Ok((models.into_iter().map(|slot| slot.unwrap_or_else(|| model.clone())).collect(), found.len()))
+}
+
+/// The unit direction in `x` with the most covariance with the responses.
+#[inline(always)]
+fn dominant_direction(covariance: Rows) -> Result<Vec<f64>> {
+    let size = covariance.rows();
+    let mut cross = Mat::zeros(size, size);
+    for row in 0..size {
+        for column in 0..=row {
+            cross[(row, column)] = lanes::dot(covariance.row(row), covariance.row(column));
+        }
+    }
+    let eigen = cross.self_adjoint_eigen(Side::Lower).map_err(|_| Error("PLS did not converge".into()))?;
+    let mut direction = vec![0.0; covariance.cols()];
+    for (row, share) in covariance.iter().zip(eigen.U().col(size - 1).iter()) {
+        lanes::add_scaled(&mut direction, share / eigen.S()[size - 1].sqrt(), row);
+    }
+    Ok(direction)
+}

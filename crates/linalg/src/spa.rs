@@ -1,0 +1,30 @@
+use multiversion::multiversion;
+use sg_core::{Result, Rows, lanes};
+
+/// Successive projections: starting from the centred column of most variance, each next is the one with the most
+/// left after projecting out those before. Gives up to `count` in that order, and stops at the rank.
+#[multiversion(targets = "simd")]
+pub fn successive_projections(x: Rows, count: usize) -> Result<Vec<u32>> {
+    x.require_finite()?;
+    let mut rest = x.centred();
+    let (mut chosen, mut first) = (Vec::new(), None);
+    while chosen.len() < count {
+        let mut squares = vec![0.0; x.cols()];
+        for row in rest.chunks_exact(x.cols()) {
+            squares.iter_mut().zip(row).for_each(|(square, value)| *square += value * value);
+        }
+        let best = (0..x.cols()).rev().max_by(|&a, &b| squares[a].total_cmp(&squares[b])).unwrap_or(0);
+        if squares[best] <= 1e-20 * *first.get_or_insert(squares[best]) {
+            break;
+        }
+        chosen.push(best as u32);
+        let mut overlaps = vec![0.0; x.cols()];
+        for row in rest.chunks_exact(x.cols()) {
+            lanes::add_scaled(&mut overlaps, row[best] / squares[best], row);
+        }
+        for row in rest.chunks_exact_mut(x.cols()) {
+            lanes::add_scaled(row, -row[best], &overlaps);
+        }
+    }
+    Ok(chosen)
+}

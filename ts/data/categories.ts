@@ -1,0 +1,32 @@
+// Text columns among the features, such as breed or packaging. A cell is held as its text's place in a list.
+import { fail } from '../support/errors.js';
+import { folded } from '../support/text.js';
+import type { FeaturesSpec } from './inputs.js';
+
+const MOST_CATEGORIES = 1000;
+
+/** `texts` has every cell of each text column, and null for a numeric one. */
+export function featuresSpec(name: string, columns: string[], texts: (string[] | null)[] = []): FeaturesSpec {
+  const categories = texts.map((cells, column) => {
+    const distinct = cells && [...new Set(cells.map(folded))].sort();
+    if (distinct && distinct.length > MOST_CATEGORIES) {
+      fail(
+        'BAD_CELL',
+        `the feature "${columns[column]}" has ${distinct.length} different texts, and the limit is ${MOST_CATEGORIES}; leave it out`,
+      );
+    }
+    return distinct;
+  });
+  return { kind: 'features', name, columns, ...(categories.some(Boolean) ? { categories } : {}) };
+}
+
+const codes = new WeakMap<string[], Map<string, number>>();
+
+/** A cell as a number: -1 for a text unseen in training, and NaN for what its column cannot hold. */
+export function encodeCell({ categories }: FeaturesSpec, column: number, cell: unknown): number {
+  const known = categories?.[column];
+  if (!known || cell === undefined || cell === null) return typeof cell === 'number' ? cell : Number.NaN;
+  const places = codes.get(known) ?? new Map(known.map((text, place) => [text, place]));
+  codes.set(known, places);
+  return places.get(folded(String(cell))) ?? -1;
+}
