@@ -44,6 +44,35 @@ describe.skipIf(!SAMPLES)('real data', () => {
     expect((await model.evaluate(file('chicken-photos', 'test.csv'))).accuracy).toBeGreaterThanOrEqual(0.95);
   });
 
+  const autoOn = async (set, target) => (await trained(set, target, 'auto')).evaluate(file(set, 'test.csv'));
+
+  test('auto beats the published best on the four UCR food sets', async () => {
+    let total = 0;
+    for (const set of ['beef', 'coffee', 'oliveoil', 'strawberry'])
+      total += (await autoOn(`ucr-${set}`, 'label')).accuracy;
+    expect(total / 4).toBeGreaterThanOrEqual(0.96);
+  });
+
+  test('auto meets its targets on meat species, fat and dry matter', async () => {
+    expect((await autoOn('meat-species', 'label')).accuracy).toBeGreaterThanOrEqual(0.948);
+    expect((await autoOn('tecator', 'fat')).rmse).toBeLessThanOrEqual(0.57);
+    expect((await autoOn('broccoli', 'dry_matter')).rmse).toBeLessThanOrEqual(0.0104);
+  });
+
+  test('auto fuses three instruments on beef spoilage', async () => {
+    const tables = ['labels', 'ftir', 'msi', 'enose'].map((name) => file('beef-spoilage', `${name}.csv`));
+    expect(
+      (await train(await readDataset(tables, { target: 'tvc', group: 'group' }))).validation.rmse,
+    ).toBeLessThanOrEqual(1.1);
+  });
+
+  test('real replicates are found without --group', async () => {
+    const model = await train(await readDataset(file('meat-replicates', 'Fresh_meats.csv'), { target: 'meat' }), {
+      recipe: 'pls',
+    });
+    expect(model.notes.join()).toMatch(/"sample" and "supplier"/);
+  });
+
   test('every chili is found on its light backdrop', async () => {
     const data = await readDataset(file('chili-photos', 'labels.csv'), { target: 'label' });
     const model = await train(data, { recipe: 'photo-svm', validate: false });

@@ -8,10 +8,9 @@ import { Photo } from '../../dist/data/photo.js';
 import { GRADES, writeSimulatedStudy } from '../../dist/demo/simulated.js';
 import { readDataset, train } from '../../dist/index.js';
 import { photoFeatures, segment } from '../../dist/kernels/index.js';
-import { assertClose, time, timeProcess } from '../measure.mjs';
+import { assertClose, CLI, time, timeProcess } from '../measure.mjs';
 import { onOneCore, peerCommand, peerEnvironment, timePeer, WORK } from '../peer.mjs';
 
-const CLI = join(import.meta.dirname, '../../dist/cli/main.js');
 const PRINT_PEAK_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const DESIGN = { bands: 919, photo: { width: 4032, height: 3024 }, subject: 0.87 / 12.19 };
 

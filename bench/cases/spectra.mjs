@@ -1,6 +1,7 @@
 import { field, savgol, snv } from '../../dist/kernels/index.js';
-import { assertClose, simulatedSpectra, time } from '../measure.mjs';
+import { assertClose, time } from '../measure.mjs';
 import { timePeer } from '../peer.mjs';
+import { simulatedSpectra } from '../simulated.mjs';
 
 const BANDS = 919;
 

@@ -2,23 +2,9 @@ import assert from 'node:assert/strict';
 import { svmClassScores, svmGrid, svmRfe } from '../../dist/kernels/index.js';
 import { rowOf, takeRows } from '../../dist/kernels/matrix.js';
 import { argmax, range } from '../../dist/support/lists.js';
-import { normal, seeded } from '../../dist/support/random.js';
 import { assertClose, time } from '../measure.mjs';
 import { hasIntelex, timePeer } from '../peer.mjs';
-
-/** Correlated, unit-variance features of three overlapping grades, as a CNN's are. */
-function simulatedFeatures(rows, cols) {
-  const random = seeded(2);
-  const y = Float64Array.from(range(rows), (row) => row % 3);
-  const loadings = range(cols).map(() => range(20).map(() => normal(random) / 5));
-  const data = [...y].flatMap((grade) => {
-    const factors = range(20).map((factor) => normal(random) + (factor < 2 ? 1.5 * (grade - 1) : 0));
-    return loadings.map((weights) =>
-      weights.reduce((value, weight, factor) => value + weight * factors[factor], 0.4 * normal(random)),
-    );
-  });
-  return { x: { data: Float64Array.from(data), rows, cols }, y };
-}
+import { simulatedFeatures } from '../simulated.mjs';
 
 function againstPeers(work, { x, y }, settings, ours, target, compare) {
   return [false, ...(hasIntelex ? [true] : [])].map((intelex) => {

@@ -65,6 +65,48 @@ def svm_grid(x, y, c, gamma, intelex):
     return lambda: search.fit(x, y).cv_results_["mean_test_score"].reshape(len(c), len(gamma)).T
 
 
+def pls_da(x, y, library):
+    from ikpls.numpy import PLS
+    from sklearn.cross_decomposition import PLSRegression
+
+    indicators = np.eye(3)[y.astype(int)]
+
+    def predictions(train, test):
+        if library == "ikpls":
+            model = PLS(scale_X=False, scale_Y=False)
+            model.fit(x[train], indicators[train], 20)
+            return model.predict(x[test])
+        return [PLSRegression(count, scale=False).fit(x[train], indicators[train]).predict(x[test]) for count in range(1, 21)]
+
+    tests = [np.arange(len(y)) % 5 == fold for fold in range(5)]
+    return lambda: np.concatenate([np.ravel(predictions(~test, test)) for test in tests])
+
+
+def nlda(x, y):
+    def work():
+        means = np.array([x[y == label].mean(0) for label in np.unique(y)])
+        _, values, axes = np.linalg.svd(x - means[y.astype(int)], full_matrices=False)
+        axes = axes[values > 1e-10 * values[0]]
+        between = (means - x.mean(0)) * np.sqrt(np.bincount(y.astype(int)))[:, None]
+        directions = np.linalg.svd(between - between @ axes.T @ axes, full_matrices=False)[2][: len(means) - 1]
+        return abs(directions)
+
+    return work
+
+
+def boost(x, y, test, trees):
+    from catboost import CatBoostClassifier
+
+    model = CatBoostClassifier(iterations=trees, learning_rate=0.05, thread_count=1, verbose=0, allow_writing_files=False)
+    return lambda: model.fit(x, y).predict_proba(test.reshape(-1, x.shape[1]))
+
+
+def auto_fold(x, y, members):
+    import search
+
+    return lambda: search.held_out_accuracy(x, y.astype(int), members)
+
+
 def photo_features(rgb, mask, width):
     import photo
 
@@ -76,13 +118,14 @@ def main(name, settings, source, destination):
     if "cols" in arguments:
         arguments["x"] = arguments["x"].reshape(-1, arguments.pop("cols"))
     work = globals()[name](**arguments)
-    result, times = work(), []
-    while len(times) < 3 or sum(times) < 1.5:
+    times = []
+    # The first run warms up, unless it is so long that this cannot matter.
+    while len(times) < 4 and sum(times) < 10 or sum(times) < 1.5:
         start = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)
     result = getattr(work, "expected", result)
-    save_file({"ms": np.array([1000 * np.median(times)]), "result": np.array(result, np.float64).ravel()}, destination)
+    save_file({"ms": np.array([1000 * np.median(times[1:] or times)]), "result": np.array(result, np.float64).ravel()}, destination)
 
 
 main(*sys.argv[1:])

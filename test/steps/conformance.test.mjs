@@ -4,6 +4,7 @@ import { photosOf, pickNamed, takeFrame } from '../../dist/data/frame.js';
 import { writeSimulatedStudy } from '../../dist/demo/simulated.js';
 import { readDataset } from '../../dist/index.js';
 import { decodeModel, encodeModel } from '../../dist/model/file.js';
+import { expandStep } from '../../dist/recipes/recipe.js';
 import { applyStep, fitStep } from '../../dist/steps/apply.js';
 import { STEPS } from '../../dist/steps/registry.js';
 import { range } from '../../dist/support/lists.js';
@@ -35,11 +36,11 @@ beforeAll(async () => {
 });
 
 /** A value of the kind for some rows. Lazy kinds come from the step that makes them. */
-async function valueOf(kind, rows) {
+async function inputOf(kind, rows) {
   if (frames[kind]) return takeFrame(frames[kind], rows);
   const maker = [...STEPS.values()].find(({ gives }) => gives === kind);
   const fitted = await fitStep(configured({ step: maker.name }), frames[maker.takes], contexts.classes);
-  return applyStep(fitted, await valueOf(maker.takes, rows), new Map());
+  return applyStep(fitted, await inputOf(maker.takes, rows), new Map());
 }
 
 async function rowsOf(value) {
@@ -53,87 +54,92 @@ function throughFile(step, state) {
   return decodeModel(encodeModel({ nodes: [{ step, state, parent: 0 }], members: [] }), 'test').content.nodes[0].state;
 }
 
-describe.each([...STEPS.values()].flatMap((step) => Object.keys(contexts).map((task) => [step.name, task, step])))(
-  '%s for %s',
-  (name, task, step) => {
-    const { step: _, ...settings } = configured({ step: name, ...SETTINGS[name] });
-    const fitContext = contexts[task];
-    const all = range(ROWS);
+describe.each(
+  [...STEPS.values()].flatMap((step) =>
+    Object.keys(contexts)
+      .filter((task) => !step.only || step.only === contexts[task].target.task)
+      .map((task) => [step.name, task, step]),
+  ),
+)('%s for %s', (name, task, step) => {
+  const { step: _, ...settings } = configured({ step: name, ...SETTINGS[name] });
+  const fitContext = contexts[task];
+  const all = range(ROWS);
 
-    test('has strict, scalar settings', () => {
-      expect(step.settings.safeParse({ ...settings, misspelt: 1 }).success).toBe(false);
-      expect(Object.values(settings).filter((value) => typeof value === 'object')).toEqual([]);
+  test('has strict, scalar settings', () => {
+    expect(step.settings.safeParse({ ...settings, misspelt: 1 }).success).toBe(false);
+    expect(Object.values(settings).filter((value) => typeof value === 'object')).toEqual([]);
+  });
+
+  if (step.role === 'filter') {
+    test('names distinct rows, and leaves every class some', () => {
+      const excluded = step.exclude(frames.table, settings, fitContext);
+      const kept = all.filter((row) => !excluded.includes(row));
+      expect(kept.length + excluded.length).toBe(ROWS);
+      expect(new Set(kept.map((row) => row % 3)).size).toBe(3);
     });
+    return;
+  }
 
-    if (step.role === 'filter') {
-      test('names distinct rows, and leaves every class some', () => {
-        const excluded = step.exclude(frames.table, settings, fitContext);
-        const kept = all.filter((row) => !excluded.includes(row));
-        expect(kept.length + excluded.length).toBe(ROWS);
-        expect(new Set(kept.map((row) => row % 3)).size).toBe(3);
-      });
-      return;
-    }
+  const fitted = async (using = fitContext) => step.fit(await inputOf(step.takes ?? 'table', all), settings, using);
+  const apply = async (state, rows) => {
+    const input = await inputOf(step.takes ?? 'table', rows);
+    if (step.role !== 'estimator') return rowsOf(await step.apply(input, state, new Map()));
+    const [data, cols] = [step.score(input, state), fitContext.target.classes.length || 1];
+    expect(data.length).toBe(rows.length * cols);
+    return rowsOf({ kind: 'table', data, rows: rows.length, cols });
+  };
+  const runs = test.skipIf(name === 'embed' && !hasWeights);
 
-    const fit = async (using = fitContext) => step.fit(await valueOf(step.takes ?? 'table', all), settings, using);
-    const apply = async (state, rows) => {
-      const input = await valueOf(step.takes ?? 'table', rows);
-      if (step.role !== 'estimator') return rowsOf(await step.apply(input, state, new Map()));
-      const [data, cols] = [step.score(input, state), fitContext.target.classes.length || 1];
-      expect(data.length).toBe(rows.length * cols);
-      return rowsOf({ kind: 'table', data, rows: rows.length, cols });
-    };
-    const runs = test.skipIf(name === 'embed' && !hasWeights);
+  runs('fits repeatably, and gives the same after saving and loading', async () => {
+    const state = await fitted();
+    expect(await fitted()).toEqual(state);
+    expect(await apply(throughFile(name, state), [0, 1, 2])).toEqual(await apply(structuredClone(state), [0, 1, 2]));
+  });
 
-    runs('fits repeatably, and gives the same after saving and loading', async () => {
-      const state = await fit();
-      expect(await fit()).toEqual(state);
-      expect(await apply(throughFile(name, state), [0, 1, 2])).toEqual(await apply(structuredClone(state), [0, 1, 2]));
+  runs('gives a row the same finite values in any batch, and takes zero rows', async () => {
+    const state = await fitted();
+    const batch = await apply(state, [3, 9, 5, 20]);
+    expect(batch.every((row) => row.length > 0 && row.every(Number.isFinite))).toBe(true);
+    expectClose((await apply(state, [5]))[0], batch[2], 1e-9);
+    expect(await apply(state, [])).toEqual([]);
+  });
+
+  if ((step.takes ?? 'table') === 'table') {
+    test('leaves its input as it was, and keeps a bad row from the others', async () => {
+      const input = takeFrame(frames.table, all);
+      const state = await step.fit(input, settings, fitContext);
+      const output = step.role === 'estimator' ? step.score(input, state) : await step.apply(input, state, new Map());
+      expect(input).toEqual(frames.table);
+      if (output.kind !== 'images') expectClose((await apply(state, [-1, 5]))[1], (await apply(state, [5]))[0], 1e-9);
     });
+  }
 
-    runs('gives a row the same finite values in any batch, and takes zero rows', async () => {
-      const state = await fit();
-      const batch = await apply(state, [3, 9, 5, 20]);
-      expect(batch.every((row) => row.length > 0 && row.every(Number.isFinite))).toBe(true);
-      expectClose((await apply(state, [5]))[0], batch[2], 1e-9);
-      expect(await apply(state, [])).toEqual([]);
+  if (step.role === 'fixed') {
+    test("learns nothing from the target or from a table's values", async () => {
+      expect(await fitted(context([]))).toEqual(await fitted());
+      if (step.takes === 'table')
+        expect(await step.fit(takeFrame(frames.table, []), settings, fitContext)).toEqual(await fitted());
     });
+  }
 
-    if ((step.takes ?? 'table') === 'table') {
-      test('leaves its input as it was, and keeps a bad row from the others', async () => {
-        const input = takeFrame(frames.table, all);
-        const state = await step.fit(input, settings, fitContext);
-        const output = step.role === 'estimator' ? step.score(input, state) : await step.apply(input, state, new Map());
-        expect(input).toEqual(frames.table);
-        if (output.kind !== 'images') expectClose((await apply(state, [-1, 5]))[1], (await apply(state, [5]))[0], 1e-9);
-      });
-    }
+  if (step.narrow) {
+    test('narrowed, it gives the wanted columns from those that it says it needs', async () => {
+      const [state, input] = [await fitted(), await inputOf(step.takes, [0, 1])];
+      const whole = await step.apply(input, state, new Map());
+      const wanted = whole.names.filter((_, column) => column % 7 === 0);
+      const narrowed = step.narrow(state, new Set(wanted));
+      expect(
+        await step.apply(narrowed.needs ? pickNamed(input, narrowed.needs) : input, narrowed.state, new Map()),
+      ).toEqual(pickNamed(whole, wanted));
+    });
+  }
 
-    if (step.role === 'fixed') {
-      test("learns nothing from the target or from a table's values", async () => {
-        expect(await fit(context([]))).toEqual(await fit());
-        if (step.takes === 'table')
-          expect(await step.fit(takeFrame(frames.table, []), settings, fitContext)).toEqual(await fit());
-      });
-    }
-
-    if (step.narrow) {
-      test('narrowed, it gives the wanted columns from those that it says it needs', async () => {
-        const [state, input] = [await fit(), await valueOf(step.takes, [0, 1])];
-        const whole = await step.apply(input, state, new Map());
-        const wanted = whole.names.filter((_, column) => column % 7 === 0);
-        const narrowed = step.narrow(state, new Set(wanted));
-        expect(
-          await step.apply(narrowed.needs ? pickNamed(input, narrowed.needs) : input, narrowed.state, new Map()),
-        ).toEqual(pickNamed(whole, wanted));
-      });
-    }
-
-    if (step.role === 'estimator') {
-      test('sweeps to the scores of separate fits', () => {
-        const [swept] = step.sweep(frames.table, frames.table, [settings], fitContext);
-        expectClose(swept, step.score(frames.table, step.fit(frames.table, settings, fitContext)), 1e-6);
-      });
-    }
-  },
-);
+  if (step.role === 'estimator') {
+    test('sweeps to the scores of separate fits', () => {
+      const grid = expandStep({ step: name }, name, true);
+      for (const [index, swept] of step.sweep(frames.table, frames.table, grid, fitContext).entries()) {
+        expectClose(swept, step.score(frames.table, step.fit(frames.table, grid[index], fitContext)), 1e-6);
+      }
+    });
+  }
+});

@@ -43,6 +43,17 @@ test('a column that marks alike rows forms groups, and one that does not is pass
   expect(search(scans(0.008), { columns })).toEqual({ groups: specimen, notes: [expect.stringMatching(/"animal"/)] });
 });
 
+test('two columns together, or the stem of the id, can name a specimen', () => {
+  const columns = [
+    { name: 'farm', texts: specimen.map((index) => `f${Math.floor(index / 3) % 3}`) },
+    { name: 'number', texts: specimen.map((index) => String(Math.floor(index / 9) % 3)) },
+  ];
+  expect(search(scans(0.008), { columns }).groups).toEqual(specimen.map((index) => Math.floor(index / 3) % 9));
+  expect(search(scans(0.008), { ids: specimen.map((index, row) => `day1/A${index}_rep${row}.csv`) }).groups).toEqual(
+    specimen,
+  );
+});
+
 test('independent rows stay apart, even in tight classes', () => {
   expect(search(simulatedSpectra({ rows: 90, signal: 2 }).values).notes).toEqual([]);
 });

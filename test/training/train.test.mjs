@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { createDataset, recipes, train } from '../../dist/index.js';
 import { range, sum } from '../../dist/support/lists.js';
-import { normal, seeded } from '../../dist/support/random.js';
 import { expectError, hasWeights, scratch, simulatedSpectra } from '../support/helpers.mjs';
 
 const path = scratch();
@@ -22,7 +21,7 @@ test('it learns classes, and reports a nested figure with its interval and basel
   });
   expect(validation.accuracy).toBeGreaterThan(0.85);
   expect(validation.interval[0]).toBeLessThan(validation.accuracy);
-  expect(typeof recipe.estimator.c).toBe('number');
+  expect(typeof recipe.estimator.components).toBe('number');
 });
 
 test('probabilities and intervals hold on new rows', async () => {
@@ -45,20 +44,6 @@ test('a seed gives the same file at any thread count', async () => {
   const one = await bytes({ threads: 1 });
   expect(one.equals(await bytes({ threads: 3 }))).toBe(true);
   expect(one.equals(await bytes({ seed: 5 }))).toBe(false);
-});
-
-test('selection on noise reports chance, which it would not if fitted outside the fold', async () => {
-  const random = seeded(3);
-  const noise = createDataset({
-    inputs: { spectrum: range(60).map(() => range(600).map(() => normal(random))) },
-    target: range(60).map((row) => row % 2),
-  });
-  for (const selection of [
-    { step: 'spearman', threshold: 0.25 },
-    { step: 'svm-rfe', keep: 20, drop: 50 },
-  ]) {
-    expect((await train(noise, { recipe: recipeOf([selection]) })).validation.accuracy).toBeLessThan(0.68);
-  }
 });
 
 test.skipIf(!hasWeights)('the network runs once for each sample, whatever the folds and grids', async () => {

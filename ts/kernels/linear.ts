@@ -33,14 +33,24 @@ export function pca(x: MatrixLike, components: number): Pca {
   return native.pca(toMatrix(x, 'x'), wholeNumber(components, 'components'));
 }
 
-/** A model for each count of components, from one fit. With `classes`, `y` holds class numbers and it is PLS-DA. */
-export function plsFit(
-  x: MatrixLike,
-  y: Vector,
-  { components, classes = 0 }: { components: number[]; classes?: number },
-): PlsFit {
+export interface PlsOptions {
+  components: number[];
+  /** With it, `y` holds class numbers and this is PLS-DA. */
+  classes?: number;
+  /** PLS-DA's outputs are the fitted class indicators, or with `lda` the log posteriors of an LDA on those. */
+  decide?: 'largest' | 'lda';
+}
+
+/** A model for each count of components, from one fit. */
+export function plsFit(x: MatrixLike, y: Vector, { components, classes = 0, decide = 'largest' }: PlsOptions): PlsFit {
   const counts = components.map((count) => wholeNumber(count, 'components'));
-  return native.plsFit(toMatrix(x, 'x'), toVector(y, 'y'), wholeNumber(classes, 'classes', 1000), counts);
+  return native.plsFit(
+    toMatrix(x, 'x'),
+    toVector(y, 'y'),
+    wholeNumber(classes, 'classes', 1000),
+    counts,
+    decide === 'lda',
+  );
 }
 
 /** A model for each shrinkage. Its outputs are log posteriors, up to a constant for each row. */

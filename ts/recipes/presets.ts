@@ -25,7 +25,7 @@ export const PRESETS: readonly Recipe[] = [
     branches: [
       { input: 'spectrum', steps: [{ step: 'snv' }, { step: 'savgol', window: 11, order: 2, derivative: [0, 1, 2] }] },
     ],
-    estimator: { step: 'pls', components: range(20).map((index) => index + 1) },
+    estimator: { step: 'pls', components: range(20).map((index) => index + 1), decide: 'lda' },
   },
   {
     name: 'nlda-boost',

@@ -1,18 +1,30 @@
 import { z } from 'zod';
-import { plsFit } from '../kernels/linear.js';
-import { range } from '../support/lists.js';
+import { type Linear, plsFit } from '../kernels/linear.js';
+import { groupBy, range } from '../support/lists.js';
 import { linearEstimator } from './linear-estimator.js';
 import { estimator } from './step.js';
+
+const schema = z.strictObject({
+  components: z.int().min(1).max(1000),
+  decide: z.enum(['largest', 'lda']).default('largest'),
+});
+
+type Settings = z.output<typeof schema>;
 
 /** PLS regression for numbers, and PLS-DA for classes. */
 export const pls = estimator({
   name: 'pls',
-  settings: z.strictObject({ components: z.int().min(1).max(1000) }),
+  settings: schema,
   tuned: { components: range(20).map((index) => index + 1) },
-  ...linearEstimator((input, grid: { components: number }[], { target, note }) => {
-    const components = grid.map((settings) => settings.components);
-    const { models, rank } = plsFit(input, target.values, { components, classes: target.classes.length });
-    if (rank < components[0]) note(`pls uses ${rank} components, not ${components[0]}: the data holds no more`);
-    return models;
+  ...linearEstimator((input, grid: Settings[], { target, note }) => {
+    const fitted = new Map<Settings, Linear>();
+    for (const [decide, family] of groupBy(grid, (settings) => settings.decide)) {
+      const components = family.map((settings) => settings.components);
+      const { models, rank } = plsFit(input, target.values, { components, decide, classes: target.classes.length });
+      if (grid.length === 1 && rank < components[0])
+        note(`pls uses ${rank} components, not ${components[0]}: the data holds no more`);
+      for (const [index, settings] of family.entries()) fitted.set(settings, models[index]);
+    }
+    return grid.map((settings) => fitted.get(settings) as Linear);
   }),
 });

@@ -1,24 +1,24 @@
 // Finds the replicates that the user did not name. Too many groups cost a little data; too few inflate the figure.
 import { pickColumns, type Table } from '../data/frame.js';
 import type { Target } from '../data/target.js';
-import type { Matrix } from '../kernels/matrix.js';
+import { applyLinear, pca } from '../kernels/linear.js';
+import { type Matrix, takeRows } from '../kernels/matrix.js';
 import { snv } from '../kernels/spectra.js';
 import { native } from '../native/addon.js';
 import { quietBands } from '../steps/trim-noise.js';
-import { argmax, groupBy, numbered, range } from '../support/lists.js';
+import { numbered, range } from '../support/lists.js';
 import { counted, folded } from '../support/text.js';
 import { strataOf } from './folds.js';
+import { mergeGroups } from './merge-groups.js';
+import { nearIdentical } from './near-identical.js';
 
-/** Near-identical rows are looked for in clusters up to this size. */
-const MOST_REPLICATES = 32;
-/** How much nearer a cluster's rows are to each other than to any other: on its own, or when most rows are in one. */
-const LONE_GAP = 5;
-const USUAL_GAP = 1.8;
 /** A column marks replicates when rows with one value vary less than this share of rows with one grade. */
 const ALIKE = 0.4;
 /** A column with fewer values is a treatment or an instrument, and would leave too few groups to validate on. */
 const FEWEST_GROUPS = 5;
 
+const MAIN_DIRECTIONS = 8;
+const ROWS_FOR_DIRECTIONS = 400;
 const MOST_PAIRED_COLUMNS = 8;
 
 /** Something that may tell which specimen each row is. */
@@ -42,7 +42,7 @@ export function findGroups({ ids, specimens, tables, columns, target }: GroupSea
   notes: string[];
 } {
   const rows = range(ids.length);
-  const views = tables.flatMap(viewsOf);
+  const views = tables.flatMap(viewsOf).flatMap((view) => [view, ...mainDirections(view)]);
   const strata = strataOf(target, 4);
   const notes: string[] = [];
   let groups = specimens ?? rows;
@@ -89,12 +89,10 @@ function stemOf(id: string): string {
 function pairsOf(marks: Mark[]): Mark[] {
   const repeating = marks.filter(({ keys }) => 2 * new Set(keys).size <= keys.length).slice(0, MOST_PAIRED_COLUMNS);
   return repeating.flatMap((first, place) =>
-    repeating
-      .slice(place + 1)
-      .map(({ name, keys }) => ({
-        name: `${first.name} and ${name}`,
-        keys: keys.map((key, row) => JSON.stringify([first.keys[row], key])),
-      })),
+    repeating.slice(place + 1).map(({ name, keys }) => ({
+      name: `${first.name} and ${name}`,
+      keys: keys.map((key, row) => JSON.stringify([first.keys[row], key])),
+    })),
   );
 }
 
@@ -112,6 +110,22 @@ function viewsOf(table: Table): Matrix[] {
   return native.nonFiniteRows(shapes).length > 0 ? [quiet] : [quiet, shapes];
 }
 
+/** Noise in many columns can hide how alike two scans are; in the leading components it does not. */
+function mainDirections(view: Matrix): Matrix[] {
+  if (view.cols <= 2 * MAIN_DIRECTIONS) return [];
+  const stride = Math.ceil(view.rows / ROWS_FOR_DIRECTIONS);
+  const { mean, components } = pca(
+    takeRows(
+      view,
+      range(view.rows).filter((row) => row % stride === 0),
+    ),
+    MAIN_DIRECTIONS,
+  );
+  return components.length > 0
+    ? [applyLinear({ mean, weights: components, offsets: new Float64Array(components.length / view.cols) }, view)]
+    : [];
+}
+
 /** Variation among rows with one key and one grade, over that among rows with one grade. */
 function varianceRatio(view: Matrix, keys: unknown[], strata: number[]): number {
   const cells = numbered(keys.map((key, row) => `${key} ${strata[row]}`));
@@ -121,45 +135,4 @@ function varianceRatio(view: Matrix, keys: unknown[], strata: number[]): number 
   const ratio =
     native.pooledVariance(view, Uint32Array.from(cells)) / native.pooledVariance(view, Uint32Array.from(strata));
   return Number.isNaN(ratio) ? Infinity : ratio;
-}
-
-/** A key for each row, shared within clusters that a clear gap sets apart from every other row. */
-function nearIdentical(view: Matrix, target: Target): number[] {
-  const count = Math.min(MOST_REPLICATES + 1, view.rows);
-  const { rows: neighbours, distances } = native.nearest(view, view, count);
-  // Distances come from dot products, so those of identical rows are rounding rather than zero.
-  const rounding = 1e-6 * Math.sqrt(native.pooledVariance(view, new Uint32Array(view.rows)));
-  const classSizes = groupBy(target.values, (value) => value);
-  const clustersAt = (gap: number): number[] => {
-    const clusters = range(view.rows).map((row) => {
-      const distance = (rank: number): number => Math.max(rounding, distances[row * count + rank]);
-      // A tight class is not a set of replicates: a cluster must leave out much of its class.
-      const peers = target.task === 'classify' ? (classSizes.get(target.values[row]) as number[]).length : view.rows;
-      const largest = Math.min(count - 1, peers / 2);
-      const ratio = (size: number): number => distance(size) / distance(size - 1);
-      const sizes = range(count).filter((size) => size >= 2 && size <= largest && ratio(size) > gap);
-      const size = gap === LONE_GAP ? sizes.at(-1) : sizes[argmax(sizes.map(ratio))];
-      return size ? neighbours.slice(row * count, row * count + size).sort() : Uint32Array.of(row);
-    });
-    const keys = clusters.map((cluster) => cluster.join());
-    return clusters.map((cluster, row) => (cluster.every((other) => keys[other] === keys[row]) ? cluster[0] : row));
-  };
-  const loose = clustersAt(USUAL_GAP);
-  const clustered = [...groupBy(loose, (key) => key).values()].filter((cluster) => cluster.length > 1).flat().length;
-  return mergeGroups(clustersAt(LONE_GAP), 2 * clustered >= view.rows ? loose : range(view.rows));
-}
-
-/** Rows end up together if they share a group or a key, directly or through others. */
-export function mergeGroups(groups: readonly number[], keys: readonly unknown[]): number[] {
-  const parents = range(groups.length);
-  const root = (group: number): number => {
-    let top = group;
-    while (parents[top] !== top) top = parents[top];
-    parents[group] = top;
-    return top;
-  };
-  for (const [first, ...others] of groupBy(range(groups.length), (row) => keys[row]).values()) {
-    for (const row of others) parents[root(groups[row])] = root(groups[first]);
-  }
-  return numbered(groups.map(root));
 }

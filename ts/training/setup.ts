@@ -11,7 +11,7 @@ import { fail } from '../support/errors.js';
 import type { OnProgress } from '../support/progress.js';
 import { counted } from '../support/text.js';
 import type { Study } from './fold.js';
-import { mergeGroups } from './groups.js';
+import { mergeGroups } from './merge-groups.js';
 import { runSharedSteps, type SharedResults } from './shared-steps.js';
 
 const FEWEST_ROWS = 10;

@@ -33,9 +33,10 @@ pub struct PlsFit {
 }
 
 #[napi(catch_unwind)]
-pub fn pls_fit(x: Matrix, y: &[f64], classes: u32, counts: Vec<u32>) -> Result<PlsFit> {
+pub fn pls_fit(x: Matrix, y: &[f64], classes: u32, counts: Vec<u32>, by_lda: bool) -> Result<PlsFit> {
     let counts: Vec<usize> = counts.into_iter().map(|count| count as usize).collect();
     let (models, rank) = run(|| pls::fit(x.view()?, y, classes as usize, &counts))?;
+    let models = if by_lda && classes > 0 { run(|| pls::decided_by_lda(&models, x.view()?, y))? } else { models };
     Ok(PlsFit { models: models.into_iter().map(Linear::from).collect(), rank: rank as u32 })
 }
 

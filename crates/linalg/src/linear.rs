@@ -1,4 +1,4 @@
-use crate::products::dots;
+use crate::products::{dots, product, view};
 use sg_core::{Result, Rows, ensure};
 
 /// `(x - mean) * weights' + offsets`: a projection or a linear model.
@@ -8,6 +8,15 @@ pub struct Linear {
     /// A row for each output.
     pub weights: Vec<f64>,
     pub offsets: Vec<f64>,
+}
+
+impl Linear {
+    /// The one model that applies this and then `next`.
+    pub fn then(&self, next: &Self) -> Result<Self> {
+        let (own, outer) = (Rows::new(&self.weights, self.mean.len())?, Rows::new(&next.weights, self.offsets.len())?);
+        let offsets = apply(outer.like(&self.offsets), &next.mean, &next.weights, &next.offsets)?;
+        Ok(Self { mean: self.mean.clone(), weights: product(view(outer), view(own)), offsets })
+    }
 }
 
 pub fn apply(x: Rows, mean: &[f64], weights: &[f64], offsets: &[f64]) -> Result<Vec<f64>> {

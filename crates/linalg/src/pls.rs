@@ -1,7 +1,7 @@
 //! Partial least squares by the improved kernel algorithm (Dayal and MacGregor, 1997), which never deflates `x`.
 //! One fit gives the model for every number of components.
 
-use crate::linear::Linear;
+use crate::{linear::Linear, products::dots, shrinkage};
 use faer::{Mat, Side};
 use multiversion::multiversion;
 use sg_core::{Error, Result, Rows, ensure, lanes, responses};
@@ -57,6 +57,20 @@ pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<
         }
     }
     Ok((models.into_iter().map(|slot| slot.unwrap_or_else(|| model.clone())).collect(), found.len()))
+}
+
+/// PLS-DA decided by LDA on its outputs. Taking the largest output instead can mask a class that lies between two
+/// others, as a middle grade does.
+pub fn decided_by_lda(models: &[Linear], x: Rows, labels: &[f64]) -> Result<Vec<Linear>> {
+    let centred = x.minus(&x.column_means());
+    let decide = |model: &Linear| {
+        let classes = model.offsets.len();
+        let mut outputs = dots(x.like(&centred), x.like(&model.weights));
+        outputs.iter_mut().zip(model.offsets.iter().cycle()).for_each(|(output, offset)| *output += offset);
+        // The outputs add up to 1, so their covariance needs a trace of shrinkage to be inverted.
+        model.then(&shrinkage::lda(Rows::new(&outputs, classes)?, labels, classes, &[1e-6])?[0])
+    };
+    models.iter().map(decide).collect()
 }
 
 /// The unit direction in `x` with the most covariance with the responses.

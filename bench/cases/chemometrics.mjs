@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readDataset } from '../../dist/index.js';
+import { applyEach, boostFit, boostPredict, discriminant, plsFit } from '../../dist/kernels/index.js';
+import { rowOf, stackRows, takeRows } from '../../dist/kernels/matrix.js';
+import { probabilities } from '../../dist/model/combine.js';
+import { autoRecipe } from '../../dist/recipes/auto.js';
+import { planRecipes } from '../../dist/recipes/plan.js';
+import { csvLine } from '../../dist/support/csv-text.js';
+import { range, sum } from '../../dist/support/lists.js';
+import { assertClose, CLI, time, timeProcess } from '../measure.mjs';
+import { onOneCore, timePeer, WORK } from '../peer.mjs';
+import { simulatedFeatures, simulatedSpectra } from '../simulated.mjs';
+
+const boostCase = (rows, cols, classes, trees) => ({
+  name: `boosting, ${rows} x ${cols}, ${classes} classes, ${trees} trees`,
+  run() {
+    const all = simulatedFeatures(rows + 600, cols, classes);
+    const [x, test] = [range(rows), range(600).map((row) => rows + row)].map((part) => takeRows(all.x, part));
+    const y = all.y.slice(0, rows);
+    const peer = timePeer('boost', { x: x.data, y, test: test.data }, { cols, trees });
+    const ours = time(() => boostPredict(boostFit(x, y, { classes, trees }), test));
+    // Both draw at random, so it is their held-out log loss that must agree.
+    const loss = (answers) => sum(range(600).map((row) => -Math.log(answers[row * classes + all.y[rows + row]]))) / 600;
+    const [own, theirs] = [loss(probabilities(ours.result.data, classes, 1)), loss(peer.result)];
+    assert.ok(own < 1.1 * theirs, `our log loss is ${own}, and the peer's is ${theirs}`);
+    return [{ peer: 'CatBoost', peerMs: peer.ms, ms: ours.ms, target: 5 }];
+  },
+});
+
+export const chemometricsCases = [
+  {
+    name: 'PLS-DA, 1-20 components x 5 folds, 201 x 919',
+    run() {
+      const { x, y } = simulatedSpectra(201, 919);
+      const components = range(20).map((index) => index + 1);
+      const ours = time(() =>
+        range(5).flatMap((fold) => {
+          const [test, train] = [true, false].map((side) => range(x.rows).filter((row) => (row % 5 === fold) === side));
+          const { models } = plsFit(
+            takeRows(x, train),
+            train.map((row) => y[row]),
+            { components, classes: 3 },
+          );
+          return applyEach(models, takeRows(x, test));
+        }),
+      );
+      // scikit-learn stops its power iteration early.
+      return [
+        ['scikit-learn', 30, 0.05],
+        ['ikpls', 2, 1e-8],
+      ].map(([library, target, tolerance]) => {
+        const peer = timePeer('pls_da', { x: x.data, y }, { cols: x.cols, library });
+        assertClose(stackRows(ours.result).data, peer.result, tolerance);
+        return { peer: library, peerMs: peer.ms, ms: ours.ms, target };
+      });
+    },
+  },
+  {
+    name: 'NLDA, 240 x 1,577',
+    run() {
+      const { x, y } = simulatedSpectra(240, 1577, 5);
+      const peer = timePeer('nlda', { x: x.data, y }, { cols: x.cols });
+      const ours = time(() => discriminant(x, y, { method: 'nlda', classes: 5 }));
+      assertClose(ours.result.projection.weights.map(Math.abs), peer.result, 1e-8);
+      return [{ peer: 'NumPy thin SVD', peerMs: peer.ms, ms: ours.ms, target: 3 }];
+    },
+  },
+  boostCase(240, 4, 5, 1000),
+  boostCase(616, 263, 3, 200),
+  {
+    name: 'auto with nested validation, 300 x 1,000, through the CLI',
+    async run() {
+      const { x, y } = simulatedSpectra(300, 1000);
+      const table = join(WORK, 'auto.csv');
+      writeFileSync(
+        table,
+        [['grade', ...range(x.cols)], ...range(x.rows).map((row) => [y[row], ...rowOf(x, row)])].map(csvLine).join(''),
+      );
+      const data = await readDataset(table, { target: 'grade' });
+      const { sets } = planRecipes([autoRecipe(data)], data.inputs, 'classify');
+      const peer = timePeer(
+        'auto_fold',
+        { x: x.data, y },
+        {
+          cols: x.cols,
+          members: sets.map(({ branches, estimators }) => ({ steps: branches[0].steps, grid: estimators })),
+        },
+      );
+      const ours = timeProcess(
+        onOneCore([
+          process.execPath,
+          CLI,
+          'train',
+          table,
+          '--target',
+          'grade',
+          '--out',
+          join(WORK, 'auto.sgm'),
+          '--threads',
+          '1',
+          '--json',
+        ]),
+      );
+      assertClose([JSON.parse(ours.stdout).validation.accuracy], peer.result, 0.12);
+      // Five outer folds and the final, larger fit each take at least as long as the one that is run.
+      return [{ peer: 'scikit-learn (one outer fold, times 6)', peerMs: 6 * peer.ms, ms: ours.ms, target: 20 }];
+    },
+  },
+];

@@ -1,0 +1,70 @@
+// Labels are drawn at random for each specimen, which is scanned three times. Any figure above chance is a leak.
+import sharp from 'sharp';
+import { beforeAll, expect, test } from 'vitest';
+import { createDataset, recipes, train } from '../../dist/index.js';
+import { range } from '../../dist/support/lists.js';
+import { normal, seeded, shuffled } from '../../dist/support/random.js';
+import { hasWeights, simulatedSpectra } from '../support/helpers.mjs';
+
+const SPECIMENS = 48;
+/** Chance, plus three standard errors over the specimens. */
+const CEILING = 0.5 + 3 * Math.sqrt(0.25 / SPECIMENS);
+
+const random = seeded(7);
+const specimen = shuffled(
+  range(3 * SPECIMENS).map((row) => row % SPECIMENS),
+  random,
+);
+const labels = shuffled(
+  range(SPECIMENS).map((index) => ['a', 'b'][index % 2]),
+  random,
+);
+const { axis, values } = simulatedSpectra({ rows: SPECIMENS, bands: 200, signal: 0 });
+const inputs = {
+  spectrum: { axis, values: specimen.map((index) => values[index].map((value) => value + 2e-4 * normal(random))) },
+};
+const target = specimen.map((index) => labels[index]);
+
+beforeAll(async () => {
+  const surfaces = range(SPECIMENS).map(() => {
+    const [color, grain] = [[170, 90, 80].map((level) => level + 15 * normal(random)), 5 + 15 * random()];
+    return range(48 * 48 * 3).map((at) => color[at % 3] + grain * normal(random));
+  });
+  const shoot = (index) =>
+    sharp(
+      Uint8ClampedArray.from(surfaces[index], (value) => value + 0.3 * normal(random)),
+      { raw: { width: 48, height: 48, channels: 3 } },
+    );
+  inputs.photo = await Promise.all(specimen.map((index) => shoot(index).png().toBuffer()));
+});
+
+async function accuracy(recipe, group, only = inputs) {
+  return (await train(createDataset({ inputs: only, target, group }), { recipe })).validation.accuracy;
+}
+
+for (const { name } of recipes()) {
+  test.skipIf(name.includes('gadf') && !hasWeights)(
+    `${name} reports chance, with groups named and without`,
+    async () => {
+      const own = name === 'photo-svm' ? { photo: inputs.photo } : inputs;
+      expect(await accuracy(name, specimen, own)).toBeLessThan(CEILING);
+      expect(await accuracy(name, undefined, own)).toBeLessThan(CEILING);
+    },
+  );
+}
+
+test('the data would show a leak: with the search for groups turned off, the figure is near perfect', async () => {
+  expect(await accuracy('nlda-boost', 'none')).toBeGreaterThan(0.9);
+});
+
+// Each of these separates the rows that it was fitted on, whatever their labels.
+test.each([
+  { step: 'nlda' },
+  { step: 'mlda' },
+  { step: 'spearman', threshold: 0.3 },
+  { step: 'svm-rfe', keep: 20, drop: 50 },
+])('$step is fitted inside the fold', async (step) => {
+  const noise = range(SPECIMENS).map(() => range(600).map(() => normal(random)));
+  const recipe = { branches: [{ input: 'spectrum', steps: [step] }], estimator: { step: 'svm' } };
+  expect(await accuracy(recipe, specimen, { spectrum: specimen.map((index) => noise[index]) })).toBeLessThan(CEILING);
+});

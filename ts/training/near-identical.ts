@@ -1,0 +1,48 @@
+import type { Target } from '../data/target.js';
+import type { Matrix } from '../kernels/matrix.js';
+import { native } from '../native/addon.js';
+import { argmax, groupBy, quantile, range } from '../support/lists.js';
+import { mergeGroups } from './merge-groups.js';
+
+/** Near-identical rows are looked for in clusters up to this size. */
+const MOST_REPLICATES = 32;
+/** How much nearer a cluster's rows are to each other than to any other: on its own, or when most rows are in one. */
+const LONE_GAP = 5;
+const USUAL_GAP = 1.8;
+
+/** A key for each row, shared within clusters that a clear gap sets apart from every other row. */
+export function nearIdentical(view: Matrix, target: Target): number[] {
+  const count = Math.min(MOST_REPLICATES + 1, view.rows);
+  const { rows: neighbours, distances } = native.nearest(view, view, count);
+  // Distances come from dot products, so those of identical rows are rounding rather than zero.
+  const rounding = 1e-6 * Math.sqrt(native.pooledVariance(view, new Uint32Array(view.rows)));
+  const classSizes = groupBy(target.values, (value) => value);
+  const clustersAt = (gap: number): number[] => {
+    const clusters = range(view.rows).map((row) => {
+      const distance = (rank: number): number => Math.max(rounding, distances[row * count + rank]);
+      // A tight class is not a set of replicates: a cluster must leave out much of its class.
+      const peers = target.task === 'classify' ? (classSizes.get(target.values[row]) as number[]).length : view.rows;
+      const largest = Math.min(count - 1, peers / 2);
+      const ratio = (size: number): number => distance(size) / distance(size - 1);
+      const sizes = range(count).filter((size) => size >= 2 && size <= largest && ratio(size) > gap);
+      const size = gap === LONE_GAP ? sizes.at(-1) : sizes[argmax(sizes.map(ratio))];
+      return size ? neighbours.slice(row * count, row * count + size).sort() : Uint32Array.of(row);
+    });
+    const keys = clusters.map((cluster) => cluster.join());
+    return clusters.map((cluster, row) => (cluster.every((other) => keys[other] === keys[row]) ? cluster[0] : row));
+  };
+  const [lone, loose] = [clustersAt(LONE_GAP), clustersAt(USUAL_GAP)];
+  const clusters = groupBy(range(view.rows), (row) => loose[row]);
+  const sizes = loose.map((key) => (clusters.get(key) as number[]).length);
+  const usualSize = quantile(sizes, 0.5);
+  if (usualSize < 2) return lone;
+
+  // Most rows have replicates, so the rest probably do too, behind a gap too narrow to see.
+  const nearest = (row: number): Uint32Array => neighbours.subarray(row * count, row * count + usualSize);
+  const partner = (row: number): number =>
+    nearest(row).find((other) => other !== row && sizes[other] < usualSize && nearest(other).includes(row)) ?? row;
+  const links = range(view.rows)
+    .filter((row) => sizes[row] < usualSize)
+    .map((row): [number, number] => [row, partner(row)]);
+  return mergeGroups(lone, loose, links);
+}
