@@ -90,9 +90,10 @@ describe('roles', () => {
     ['a column named id, as typed', 'x,label,ID,1,2,3\n5,a,007,1,2,4\n', '007'],
     ['a blank first header', ',label,x,y,1,2,3\nr1,a,5,6,1,2,4\n', 'r1'],
     ['the only column without a role', 'label,sample,1,2,3\na,A9,1,2,4\n', 'A9'],
+    ['the row number, rather than a category', `label,operator,1,2,3\n${'a,AB,1,2,4\n'.repeat(3)}`, '1'],
     ['the file path', 'photo,label\np/1.jpg,a\n', 'p/1.jpg'],
     ['the row number, rather than a measurement', 'label,ph,1,2,3\na,5.6,1,2,4\n', '1'],
-  ])('the id is %s', async (_, content, id) => expect((await read(content)).ids).toEqual([id]));
+  ])('the id is %s', async (_, content, id) => expect((await read(content)).ids[0]).toBe(id));
 
   test('lab values beside the target are no input, unless named', async () => {
     expect((await read(clean)).notes).toContain('not used as inputs: amount');
@@ -107,6 +108,13 @@ describe('roles', () => {
       /include the target/,
     );
   });
+
+  test('a numeric feature with many gaps is not taken for text', () =>
+    expectError(
+      () => read('label,ph\na,NA\na,5.5\nb,NA\nb,NA\nb,6.1\n', { target: 'label', features: 'ph' }),
+      'BAD_CELL',
+      /line 2: column "ph"/,
+    ));
 
   test('numbered columns take an axis and a range', async () => {
     const data = await read(
@@ -197,6 +205,17 @@ describe('several tables', () => {
     await expectError(() => readDataset([lab, bare], options), 'MISSING_COLUMN', /bare\.csv has no id.*--join row/);
     expect([...(await readDataset([lab, bare], { ...options, join: 'row' })).target.values]).toEqual([2.5, 1.5, 3.5]);
     await expectError(() => readDataset([lab, nir], { ...options, join: 'row' }), 'BAD_TABLE', /one length/);
+  });
+
+  test("refuse to join on a data frame's row numbers, or to join tables that overlap by mistake", async () => {
+    const frames = [
+      path('l.csv', ',sample,tvc\n0,a,1.5\n1,c,2.5\n'),
+      path('s.csv', ',sample,900,901,902\n0,a,1,2,3\n1,b,4,5,6\n2,c,7,8,9\n'),
+    ];
+    await expectError(() => readDataset(frames, options), 'MISSING_COLUMN', /only counts its rows.*--id/);
+    expect(valuesOf(await readDataset(frames, { ...options, id: 'sample' }))).toEqual([1, 2, 3, 7, 8, 9]);
+    const halves = [path('h1.csv', csv(rows.slice(0, 4))), path('h2.csv', csv([header, ...rows.slice(3)]))];
+    await expectError(() => readDataset(halves, { target: 'label' }), 'BAD_TABLE', /both have the ids s3/);
   });
 
   test('refuse many to many, and one id with two targets', async () => {

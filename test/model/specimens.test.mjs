@@ -50,6 +50,23 @@ test('a scan that cannot be scored is reported on its specimen', () => {
   ]);
 });
 
+test('a Dataset is evaluated by the remembered specimens, and tables that lack them get a warning', async () => {
+  const data = await readDataset(table, { target: 'label' });
+  expect((await model.evaluate(data)).n).toBe(30);
+  await expectError(() => model.evaluate(data, { where: 'tree=t0' }), 'INVALID_OPTION', /readDataset/);
+  const { stdout, stderr } = cli([
+    'predict',
+    path('m.sgm'),
+    table,
+    path('bare.csv', csv([header, scans[0]])),
+    '--target',
+    'label',
+    '--group',
+    'tree',
+  ]);
+  expect([stdout.trim().split('\n').length, stderr]).toEqual([62, expect.stringMatching(/lack the specimen columns/)]);
+});
+
 test('a key that puts two grades in one specimen is refused', () =>
   expectError(
     () => readDataset(table, { target: 'label', specimen: 'tree' }),

@@ -39,7 +39,7 @@ test('features are fused when the grade needs two inputs at once', async () => {
   ).toBeGreaterThan(0.9);
 });
 
-test('text features are learned, in any case, and an unseen text is scored', async () => {
+test('text features are learned, in any case, and an unseen text is flagged', async () => {
   const breeds = ['Merino', 'Dorper', 'Texel'];
   const rows = range(60).map((row) => [
     row,
@@ -57,7 +57,7 @@ test('text features are learned, in any case, and an unseen text is scored', asy
     const [texel, unseen, bad] = (await collect(model.predictFiles(fresh))).flat();
     expect([texel.prediction, unseen.status, bad.detail]).toEqual([
       expect.closeTo(20, -0.5),
-      'ok',
+      'outlier',
       expect.stringMatching(/line 4: column "age"/),
     ]);
     const fromMemory = await model.predict(
@@ -76,6 +76,13 @@ describe.each(['auto', 'pls', 'nlda-boost'])('%s on awkward columns', (recipe) =
     const model = await train(createDataset({ inputs: { spectrum: rows }, target: label }), { recipe });
     expect(model.validation.accuracy).toBeGreaterThan(0.7);
   });
+});
+
+test('noise-free straight lines are not mistaken for flat spectra', async () => {
+  const lines = amount.map((slope) => range(40).map((band) => 1 + (3 + slope) * band));
+  expect((await train(createDataset({ inputs: { spectrum: lines }, target: amount }))).validation.r2).toBeGreaterThan(
+    0.99,
+  );
 });
 
 test('a step for classes refuses numbers by name', () =>

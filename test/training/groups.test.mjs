@@ -54,6 +54,33 @@ test('two columns together, or the stem of the id, can name a specimen', () => {
   );
 });
 
+test('noisy scans taken one after the other form groups', () => {
+  const order = range(90).sort((a, b) => specimen[a] - specimen[b]);
+  const [rows, grades] = [
+    scans(0.012),
+    context(
+      order.map((row) => specimen[row] % 3),
+      ['a', 'b', 'c'],
+    ).target,
+  ];
+  expect(
+    search(
+      order.map((row) => rows[row]),
+      { target: grades },
+    ).groups,
+  ).toEqual(order.map((row) => specimen[row]));
+});
+
+test('replicates that cross named groups widen them, or else qualify the figure', () => {
+  const slipped = specimen.map((index, row) => (row === 0 ? 1 : index));
+  expect(new Set(search(scans(0.001), { named: slipped }).groups).size).toBe(29);
+  const days = range(90).map((row) => Math.floor(row / 30));
+  expect(search(scans(0.001), { named: days })).toMatchObject({
+    groups: days,
+    caveat: expect.stringMatching(/already seen/),
+  });
+});
+
 test('independent rows stay apart, even in tight classes', () => {
   expect(search(simulatedSpectra({ rows: 90, signal: 2 }).values).notes).toEqual([]);
 });

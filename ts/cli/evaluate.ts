@@ -1,4 +1,5 @@
-import { loadModel, type ScoringOptions } from '../model/model.js';
+import { loadModel } from '../model/model.js';
+import type { ScoringOptions } from '../model/sources.js';
 import { counted } from '../support/text.js';
 import { EXIT } from './exit-codes.js';
 import { details, headline } from './figures.js';
@@ -12,7 +13,7 @@ export async function run(
   { json, threads, ...reading }: CommonOptions & ScoringOptions,
 ): Promise<number> {
   const model = await loadModel(path, { threads, onProgress: showProgress });
-  const result = await model.evaluate(tables, reading).finally(() => model.close());
+  const result = await model.evaluate(tables, { ...reading, onWarning: warn }).finally(() => model.close());
   const { unscored, unlabelled } = result;
   if (unlabelled > 0) warn(`left out ${counted(unlabelled, 'row')} with no target`);
   if (unscored.length > 0)
@@ -21,6 +22,9 @@ export async function run(
     );
   for (const { detail } of unscored.slice(0, ERRORS_SHOWN)) warn(`  ${detail}`);
   if (json) printJson(result);
-  else print(`${headline(result)} on ${counted(result.n, 'result')}\n${details(result)}`);
+  else
+    print(
+      `${headline(result)} on ${counted(result.n, 'result')}${model.task === 'regress' && unscored.length > 0 ? ` of ${result.n + unscored.length}` : ''}\n${details(result)}`,
+    );
   return unscored.length > 0 ? EXIT.someRowsUnscored : EXIT.done;
 }

@@ -46,35 +46,37 @@ function command(usage: string, description: string, handler: string): Command {
     });
 }
 
-function withScoringOptions(command: Command): Command {
+/** One set serves every command. A model remembers those that shape its inputs, so in scoring they have no effect. */
+function withDataOptions(command: Command): Command {
   return command
     .optionsGroup('Reading tables:')
+    .option('--target <column>', 'the column to predict')
     .option('--id <column>', 'the column of sample ids')
     .addOption(new Option('--join <by>', 'pair the rows of several tables by id or in order').choices(['id', 'row']))
     .option('--where <column=value>', 'use only the rows that match; may be repeated', repeatable)
     .option('--specimen <columns>', 'scans that share these give one result, or "none"')
     .option('--white <file>', 'white reference for all spectra')
-    .option('--dark <file>', 'dark reference for all spectra');
-}
-
-function withTrainingOptions(command: Command): Command {
-  command
-    .option('--target <column>', 'the column to predict')
-    .option('--backbone <name>', 'the network of every embed step')
-    .option('--folds <n>', 'folds of the estimate (default: 5)', wholeNumber)
-    .addOption(seed());
-  return withScoringOptions(command)
+    .option('--dark <file>', 'dark reference for all spectra')
+    .option('--classes <a,b,c>', 'the classes, in their order')
+    .option('--cut <15,20>', 'make ordered grades of a numeric target')
+    .option('--grade-rule <file>', 'make ordered grades by a JSON rule')
+    .optionsGroup('Reading tables to learn from (in scoring, the model decides these):')
     .option('--group <columns>', 'rows that share these stay in one fold, or "none" (default: found from the data)')
     .addOption(
       new Option('--task <task>', 'classes or numbers (default: by the target)').choices(['classify', 'regress']),
     )
-    .option('--classes <a,b,c>', 'the classes, in their order')
-    .option('--cut <15,20>', 'make ordered grades of a numeric target')
-    .option('--grade-rule <file>', 'make ordered grades by a JSON rule')
     .option('--features <A,B,FIRST..LAST>', 'columns beside the target to use as the input "sensor"')
     .option('--axis <first:last>', 'the wavelengths of numbered columns')
     .addOption(new Option('--unit <unit>', 'the unit of the axis').choices(['nm', 'cm-1']))
     .option('--range <from:to,...>', 'use only these parts of the axis');
+}
+
+function withTrainingOptions(command: Command): Command {
+  command
+    .option('--backbone <name>', 'the network of every embed step')
+    .option('--folds <n>', 'folds of the estimate (default: 5)', wholeNumber)
+    .addOption(seed());
+  return withDataOptions(command);
 }
 
 withTrainingOptions(
@@ -89,18 +91,13 @@ withTrainingOptions(
     .option('--study <name>', "a paper's grid of recipes: lamb or lettuce")
     .addOption(new Option('--protocol <name>', "validate as the study's paper did").choices(['nested', 'paper'])),
 );
-withScoringOptions(
+withDataOptions(
   command('predict <model> <inputs...>', 'score tables, or photos and folders of them', 'predict').option(
     '--out <file>',
     'a .csv, .jsonl or .json file (default: standard output)',
   ),
 );
-withScoringOptions(
-  command('evaluate <model> <tables...>', "compare a model's answers with known ones", 'evaluate').option(
-    '--target <column>',
-    'the column of known answers (default: as in training)',
-  ),
-);
+withDataOptions(command('evaluate <model> <tables...>', "compare a model's answers with known ones", 'evaluate'));
 command('recipes [name]', "list the presets, or print a preset or a model's recipe to edit", 'recipes');
 command('demo', 'grade real meat spectra and a simulated study', 'demo')
   .option('--out <folder>', 'where its tables go (default: spectrograde-demo)')

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { extname } from 'node:path';
-import { loadModel, type ScoringOptions } from '../model/model.js';
+import { loadModel } from '../model/model.js';
 import type { Prediction } from '../model/prediction.js';
+import type { ScoringOptions } from '../model/sources.js';
 import { csvLine } from '../support/csv-text.js';
 import { fail } from '../support/errors.js';
 import { writeWhole } from '../support/files.js';
@@ -41,7 +42,7 @@ export async function run(
   // The head waits for the first batch, so that a table that is refused prints nothing.
   async function* text(): AsyncGenerator<string> {
     let started = false;
-    for await (const batch of model.predictFiles(inputs, reading)) {
+    for await (const batch of model.predictFiles(inputs, { ...reading, onWarning: warn })) {
       const errors = batch.filter(({ status, failed }) => status === 'error' || failed);
       tally.errors += errors.length;
       firstError ??= errors[0]?.detail;

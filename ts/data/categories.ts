@@ -1,14 +1,14 @@
 // Text columns among the features, such as breed or packaging. A cell is held as its text's place in a list.
 import { fail } from '../support/errors.js';
 import { folded } from '../support/text.js';
-import type { FeaturesSpec } from './inputs.js';
+import type { FeaturesSpec, Input } from './inputs.js';
 
 const MOST_CATEGORIES = 1000;
 
 /** `texts` has every cell of each text column, and null for a numeric one. */
 export function featuresSpec(name: string, columns: string[], texts: (string[] | null)[] = []): FeaturesSpec {
   const categories = texts.map((cells, column) => {
-    const distinct = cells && [...new Set(cells.map(folded))].sort();
+    const distinct = cells && [...new Set(cells.map(folded).filter(Boolean))].sort();
     if (distinct && distinct.length > MOST_CATEGORIES) {
       fail(
         'BAD_CELL',
@@ -25,8 +25,18 @@ const codes = new WeakMap<string[], Map<string, number>>();
 /** A cell as a number: -1 for a text unseen in training, and NaN for what its column cannot hold. */
 export function encodeCell({ categories }: FeaturesSpec, column: number, cell: unknown): number {
   const known = categories?.[column];
-  if (!known || cell === undefined || cell === null) return typeof cell === 'number' ? cell : Number.NaN;
+  if (!known) return typeof cell === 'number' ? cell : Number.NaN;
+  if (Number.isNaN(cell) || String(cell ?? '').trim() === '') return Number.NaN;
   const places = codes.get(known) ?? new Map(known.map((text, place) => [text, place]));
   codes.set(known, places);
   return places.get(folded(String(cell))) ?? -1;
+}
+
+/** The text features for which a row has a text unseen in training. */
+export function unseenTexts(inputs: readonly Input[], row: number): string[] {
+  return inputs.flatMap(({ spec, frame }) =>
+    spec.kind === 'features' && spec.categories && frame.kind === 'table'
+      ? spec.columns.filter((_, column) => spec.categories?.[column] && frame.data[row * frame.cols + column] < 0)
+      : [],
+  );
 }

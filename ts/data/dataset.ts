@@ -103,8 +103,10 @@ function circularity(inputs: InputSpec[], roles: ColumnRoles): string[] {
 
 function describeInput(spec: InputSpec): string {
   if (spec.kind === 'photo') return `input "${spec.name}": photos`;
-  if (spec.kind === 'features')
-    return `input "${spec.name}": ${counted(spec.columns.length, 'column')} (${listed(spec.columns, 5)})`;
+  if (spec.kind === 'features') {
+    const columns = spec.columns.map((name, column) => (spec.categories?.[column] ? `${name} as text` : name));
+    return `input "${spec.name}": ${counted(columns.length, 'column')} (${listed(columns, spec.categories ? 30 : 5)})`;
+  }
   const calibrated = spec.references.length > 0 ? `, calibrated by ${spec.references.join(' and ')}` : '';
   return `input "${spec.name}": ${describeAxis(spec.axis, spec.unit)}${calibrated}`;
 }

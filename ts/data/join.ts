@@ -1,7 +1,8 @@
 // Several tables as one run of samples: stacked where they continue each other, joined where they describe the same samples.
 import { type Fault, fail } from '../support/errors.js';
 import { range, sameItems } from '../support/lists.js';
-import { folded } from '../support/text.js';
+import { folded, listed } from '../support/text.js';
+import { isIndex } from './axis.js';
 import type { Layout } from './layout.js';
 import { type CheckedTableOptions, conditionsOf } from './options.js';
 import { type Column, columnOf, type Samples, stackSamples, takeSamples } from './samples.js';
@@ -32,7 +33,20 @@ export function findStacks(layouts: readonly Layout[], options: CheckedTableOpti
     const ids = alike.length > 0 && layout.file.header[layout.id ?? -1] ? idsOf(layout) : [];
     const stack = alike.find((stack) => {
       stack.ids ??= new Set(idsOf(stack.layouts[0]));
-      return options.join !== 'row' && !ids.some((id) => stack.ids?.has(id));
+      const common = ids.filter((id) => stack.ids?.has(id));
+      if (
+        common.length > 0 &&
+        2 * common.length < Math.min(ids.length, stack.ids.size) &&
+        layout.holdsTarget &&
+        options.join !== 'row'
+      ) {
+        const both = `${stack.layouts[0].file.path} and ${layout.file.path}`;
+        fail(
+          'BAD_TABLE',
+          `${both} continue each other but both have the ids ${listed(common, 5)}; remove or rename those in one`,
+        );
+      }
+      return options.join !== 'row' && common.length === 0;
     });
     for (const id of ids) stack?.ids?.add(id);
     if (stack) stack.layouts.push(layout);
@@ -59,6 +73,15 @@ function nameOf(stack: Stack): string {
 function chooseLeader(stacks: Stack[], options: CheckedTableOptions): Stack {
   const first = stacks.find(([{ bindings }]) => bindings.length > 0) ?? stacks[0];
   if (stacks.length === 1 || options.join === 'row') return first;
+  const isRowNumbers = (layout: Layout): boolean =>
+    layout.file.header[layout.id ?? -1] === '' && isIndex(idsOf(layout).map(Number));
+  const numbered = stacks.filter((stack) => stack.some(({ layout }) => isRowNumbers(layout)));
+  if (numbered.length === stacks.length) {
+    fail(
+      'MISSING_COLUMN',
+      `the first column of ${nameOf(stacks[0])} only counts its rows; name the column to join on with --id, or pair rows in order with --join row`,
+    );
+  }
   const repeats = stacks.flatMap((stack) => {
     if (stack.some(({ layout }) => layout.id === undefined)) {
       fail(

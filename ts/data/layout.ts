@@ -9,6 +9,8 @@ import { findSpectralColumns, type SpectralColumns } from './spectral-columns.js
 
 const PATH_COLUMNS = ['photo', 'spectrum', 'white', 'dark'] as const;
 const ROWS_TO_JUDGE = 100;
+const FEWEST_NAMES = 6;
+const MOST_ROWS_TO_A_NAME = 10;
 
 export interface Layout {
   file: CsvFile;
@@ -73,12 +75,12 @@ export function readLayout(
   for (const place of spectra[0]?.places ?? []) taken.add(place);
 
   const free = range(file.header.length).filter((place) => !taken.has(place));
-  const { numeric, fractional, empty } = judgeColumns(file, free);
+  const { numeric, naming, empty } = judgeColumns(file, free);
   const spare = free.filter((place) => !empty.has(place) && (file.header[place] !== '' || place === 0));
   const holdsInput = spectra.length > 0 || Object.keys(paths).length > 0 || inputColumns.length > 0 || holdsTarget;
   // In a table of sensor readings the numeric columns have a role: they are the input.
   const roleless = spare.filter((place) => holdsInput || !numeric.has(place));
-  const sole = roleless.length === 1 && !fractional.has(roleless[0]) ? roleless[0] : undefined;
+  const sole = roleless.length === 1 && naming.has(roleless[0]) ? roleless[0] : undefined;
   const id = namedId ?? (spare[0] === 0 && file.header[0] === '' ? 0 : sole) ?? paths.photo ?? paths.spectrum;
   const others = spare.filter((place) => place !== id && file.header[place] !== '');
   return {
@@ -112,17 +114,21 @@ function namedFeatures(file: CsvFile, options: CheckedTableOptions): number[] {
   return [...new Set(places)];
 }
 
-/** Sorts columns by what their first rows hold. */
-export function judgeColumns(file: CsvFile, places: number[]): Record<'numeric' | 'fractional' | 'empty', Set<number>> {
-  const kinds = { numeric: new Set<number>(), fractional: new Set<number>(), empty: new Set<number>() };
+/** Sorts columns by what their first rows hold. A `naming` one could name samples: it is no measurement or category. */
+export function judgeColumns(file: CsvFile, places: number[]): Record<'numeric' | 'naming' | 'empty', Set<number>> {
+  const kinds = { numeric: new Set<number>(), naming: new Set<number>(), empty: new Set<number>() };
   if (places.length === 0) return kinds;
   const { lines, texts, textNumbers } = file.firstRows(ROWS_TO_JUDGE, { notes: places });
   for (const [index, place] of places.entries()) {
     const filled = lines.map((_, row) => row * places.length + index).filter((cell) => texts[cell] !== '');
-    const numbers = filled.map((cell) => textNumbers[cell]).filter(Number.isFinite);
+    // By distinct values, so that many cells of `NA` do not outvote the numbers.
+    const distinct = [...new Map(filled.map((cell) => [texts[cell], textNumbers[cell]])).values()];
+    const numbers = distinct.filter(Number.isFinite);
+    const varied =
+      distinct.length >= Math.min(filled.length, Math.max(FEWEST_NAMES, filled.length / MOST_ROWS_TO_A_NAME));
     if (filled.length === 0) kinds.empty.add(place);
-    if (2 * numbers.length > filled.length) kinds.numeric.add(place);
-    if (!numbers.every(Number.isInteger)) kinds.fractional.add(place);
+    if (2 * numbers.length > distinct.length) kinds.numeric.add(place);
+    if (varied && numbers.every(Number.isInteger)) kinds.naming.add(place);
   }
   return kinds;
 }

@@ -8,24 +8,51 @@ import { photosOf } from './frame.js';
 import type { InputSpec } from './inputs.js';
 import { findStacks, joinedSamples, type Stack } from './join.js';
 import { checkNamedColumns, type Layout, readLayout } from './layout.js';
-import { type CheckedTableOptions, type ColumnRoles, targetColumns } from './options.js';
+import { type CheckedTableOptions, type ColumnRoles, namedColumns, targetColumns } from './options.js';
 import type { Samples } from './samples.js';
 import { type Binding, bind } from './table-samples.js';
 
 const PHOTO_FILE = /\.(jpe?g|png|tiff?|webp|avif|heic)$/i;
 
-export function scoringBatches(
+export interface ScoringSource {
+  batches: Iterable<Samples>;
+  /** The specimen columns, if the tables have them. */
+  specimen: string[];
+  warnings: string[];
+}
+
+export function scoringFiles(
   paths: string[],
   specs: InputSpec[],
   roles: ColumnRoles,
   options: CheckedTableOptions,
   batchRows: number,
-): Iterable<Samples> {
-  if (paths.every((path) => PHOTO_FILE.test(path) || isFolder(path))) return photoBatches(paths, specs, batchRows);
+): ScoringSource {
+  const columns = namedColumns(options.specimen ?? roles.specimen);
+  const perScan = `the files lack the specimen columns (${listed(columns)}), so each scan gets its own result`;
+  if (paths.every((path) => PHOTO_FILE.test(path) || isFolder(path))) {
+    return {
+      batches: photoBatches(paths, specs, batchRows),
+      specimen: [],
+      warnings: columns.length > 0 ? [perScan] : [],
+    };
+  }
   const inputColumns = specs.flatMap((spec) => (spec.kind === 'features' ? spec.columns : []));
   const layouts = paths.map((path) => readLayout(path, options, roles, inputColumns));
   checkNamedColumns(layouts, options);
-  return joinedSamples(planStacks(layouts, specs, options), options, batchRows);
+  const all = planStacks(layouts, specs, options);
+  const stacks = all.filter(([{ layout, bindings }]) => bindings.length > 0 || layout.roles.size > 0);
+  const warnings = all
+    .filter((stack) => !stacks.includes(stack))
+    .flatMap((stack) => stack.map(({ layout }) => `${layout.file.path} is not used: the model needs nothing from it`));
+  const hasSpecimens = columns.every((column) =>
+    stacks.some((stack) => stack.every(({ layout }) => layout.roles.has(column))),
+  );
+  return {
+    batches: joinedSamples(stacks, options, batchRows),
+    specimen: hasSpecimens ? columns : [],
+    warnings: hasSpecimens ? warnings : [...warnings, perScan],
+  };
 }
 
 function planStacks(layouts: Layout[], specs: InputSpec[], options: CheckedTableOptions): Stack[] {
@@ -66,13 +93,6 @@ function planStacks(layouts: Layout[], specs: InputSpec[], options: CheckedTable
     const errors = groups.map(([layout]) => attempt(spec, layout) as SpectrogradeError);
     throw errors.find(({ code }) => code !== 'MISSING_COLUMN') ?? errors[0];
   });
-  // A table that looks like an input but is not the model's would otherwise go unscored without a word.
-  for (const [layout] of groups.filter((group) => !homes.includes(group))) {
-    const refusal = specs
-      .map((spec) => attempt(spec, layout))
-      .find((result) => result instanceof Error && result.code === 'AXIS_MISMATCH');
-    if (refusal && !specs.some(({ name }) => layouts.some((other) => other.name === name))) throw refusal;
-  }
   return groups.map((group) =>
     group.map((layout) =>
       plan(

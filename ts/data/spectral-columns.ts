@@ -25,7 +25,10 @@ export function unitIn(text: string): string | undefined {
 export function findSpectralColumns(header: readonly string[], taken: ReadonlySet<number>): SpectralColumns[] {
   const pieces: Heading[][] = [];
   for (const [place, text] of header.entries()) {
-    const match = taken.has(place) || text.length > LONGEST_HEADING ? null : NUMBERED.exec(text);
+    const match =
+      taken.has(place) || text.length > LONGEST_HEADING
+        ? null
+        : NUMBERED.exec(text.normalize('NFKC').replace('\u2212', '-'));
     if (!match) continue;
     const heading = {
       place,

@@ -121,10 +121,10 @@ export function* tableSamples(
           place,
         ).entries()) {
           data[row * mixed.length + column] = encodeCell(spec, column, cell);
-          if (Number.isNaN(cell))
+          if (Number.isNaN(data[row * mixed.length + column]))
             faults[row] ??= {
               code: 'BAD_CELL',
-              message: `${places[row]}: column "${file.header[place]}" is not a number; correct it or remove the row`,
+              message: `${places[row]}: column "${file.header[place]}" is blank or not a number; correct it or remove the row`,
             };
         }
       }

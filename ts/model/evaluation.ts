@@ -10,13 +10,13 @@ import { bySpecimen } from './specimens.js';
 const MOST_CLASSES = 1000;
 
 export type Evaluation = (ClassMetrics | NumberMetrics) & {
-  /** Rows that could not be scored. They count as wrong for classes, and are in no figure but `n` for numbers. */
+  /** Rows that could not be scored. They count as wrong for classes, and are left out for numbers. */
   unscored: { id: string; detail: string }[];
   /** Rows with a blank target, which are left out. */
   unlabelled: number;
 };
 
-/** `specimen` are the columns by which scans are put together first, where the samples have them. */
+/** `specimen` are the columns by which scans are put together first. */
 export async function evaluateBatches(
   outcome: Outcome,
   target: string,
@@ -60,7 +60,6 @@ export async function evaluateBatches(
     const isScored = (_: number, row: number): boolean => !faults[row];
     return {
       ...numberMetrics([...numbersOf(column)].filter(isScored), predicted.filter(isScored)),
-      n: faults.length,
       unscored,
       unlabelled,
     };

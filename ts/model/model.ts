@@ -1,47 +1,32 @@
 import { z } from 'zod';
 import { Dataset } from '../data/dataset.js';
 import { sharedBytes, takeFrame } from '../data/frame.js';
-import { type Grading, withGrades } from '../data/grading.js';
 import type { InputSpec } from '../data/inputs.js';
-import { type CheckedTableOptions, namedColumns, type TableOptions, tableOptions } from '../data/options.js';
-import { type TablePaths, tablePaths } from '../data/read-dataset.js';
-import { captureSample, conformDataset, packSamples, type Sample } from '../data/sample.js';
-import { columnOf, type Samples, takeSamples } from '../data/samples.js';
-import { scoringBatches } from '../data/scoring-tables.js';
+import type { TablePaths } from '../data/read-dataset.js';
+import { captureSample, packSamples, type Sample } from '../data/sample.js';
+import type { Samples } from '../data/samples.js';
 import type { Task } from '../data/target.js';
 import type { Recipe } from '../recipes/recipe.js';
-import { gathered, mapAsync, mapInOrder } from '../runtime/streams.js';
+import { mapInOrder } from '../runtime/streams.js';
 import { threadsOption, Workers } from '../runtime/workers.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
 import { checked } from '../support/checked.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { readBytes, writeWhole } from '../support/files.js';
-import { chunks, range } from '../support/lists.js';
+import { range } from '../support/lists.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
 import type { Validation } from '../training/validation.js';
 import { type Evaluation, evaluateBatches } from './evaluation.js';
 import { decodeModel } from './file.js';
 import type { ModelContent } from './fitted.js';
 import { type Prediction, predictionFields, predictionsOf, type ScoredBatch, scoredBatch } from './prediction.js';
+import { fromFiles, fromSamples, labelled, type SampleSource, type ScoringOptions, type Source } from './sources.js';
 import { bySpecimen } from './specimens.js';
 
 /** Rows to a task: few where each takes milliseconds, so that workers finish together; else many. */
 const SLOW_BATCH = 4;
 const FAST_BATCH = 512;
-
-const scoringOptions = tableOptions.pick({
-  target: true,
-  specimen: true,
-  id: true,
-  join: true,
-  where: true,
-  white: true,
-  dark: true,
-});
-
-/** The model remembers the other table options. */
-export type ScoringOptions = Pick<TableOptions, keyof z.output<typeof scoringOptions>>;
 
 export class Model {
   /** What a sample must bring. */
@@ -107,7 +92,7 @@ export class Model {
     const many = Array.isArray(given) || given instanceof Dataset;
     const { inputs } = this.#content;
     const batches = many
-      ? this.#answers(given)
+      ? this.#answers(fromSamples(this.#content, given, this.#batchRows))
       : [await this.#score(packSamples(inputs, [captureSample(inputs, given as Sample, 1)]))];
     const results: Prediction[][] = [];
     for await (const batch of batches) {
@@ -121,43 +106,20 @@ export class Model {
   }
 
   /** In input order and constant memory. A bad sample has the status `error`. */
-  async *predictStream(samples: Iterable<Sample> | AsyncIterable<Sample> | Dataset): AsyncGenerator<Prediction> {
-    for await (const batch of this.#answers(samples)) yield* predictionsOf(this.#content, batch);
+  async *predictStream(samples: SampleSource): AsyncGenerator<Prediction> {
+    for await (const batch of this.#answers(fromSamples(this.#content, samples, this.#batchRows)))
+      yield* predictionsOf(this.#content, batch);
   }
 
   /** Like `predictStream` for tables, or for photos and folders of them, a batch of rows at a time. */
-  async *predictFiles(paths: TablePaths, given: Omit<ScoringOptions, 'target'> = {}): AsyncGenerator<Prediction[]> {
-    const options = checked(scoringOptions.omit({ target: true }), given, 'INVALID_OPTION', 'options');
-    for await (const batch of bySpecimen(
-      this.#scoreAll(this.#fileBatches(paths, options)),
-      this.#specimenColumns(options),
-    )) {
+  async *predictFiles(paths: TablePaths, options: ScoringOptions = {}): AsyncGenerator<Prediction[]> {
+    for await (const batch of this.#answers(fromFiles(this.#content, paths, options, this.#batchRows)))
       yield predictionsOf(this.#content, batch);
-    }
   }
 
-  /** A model trained with a grade rule applies it to the numbers here too. */
-  async evaluate(data: Dataset | TablePaths, given: ScoringOptions = {}): Promise<Evaluation> {
-    const { outcome, roles } = this.#content;
-    const options = checked(scoringOptions, given, 'INVALID_OPTION', 'options');
-    const isDataset = data instanceof Dataset;
-    const column = isDataset
-      ? (data.roles.target ??
-        fail('BAD_TARGET', 'the dataset has no target to compare with; read it with the option "target"'))
-      : options.target;
-    const grading =
-      isDataset && (data.roles.grading || columnOf(data.samples, column as string)?.numbers.every(Number.isNaN))
-        ? undefined
-        : regrading(roles.grading, column);
-    const target = grading?.name ?? column ?? outcome.name;
-    const batches = isDataset ? this.#batchesOf(data) : this.#fileBatches(data, { ...options, target, grading });
-    const graded = mapAsync(batches, (samples) => (grading ? withGrades(samples, grading) : samples));
-    return evaluateBatches(
-      outcome,
-      target,
-      isDataset ? (data.roles.specimen ?? []) : this.#specimenColumns(options),
-      this.#scoreAll(graded),
-    );
+  async evaluate(data: Dataset | TablePaths, options: ScoringOptions = {}): Promise<Evaluation> {
+    const { batches, specimen, target } = labelled(this.#content, data, options, this.#batchRows);
+    return evaluateBatches(this.#content.outcome, target, specimen, this.#scoreAll(batches));
   }
 
   /** Waits for the predictions under way. An idle model does not keep the process alive, but holds its workers' memory. */
@@ -169,33 +131,8 @@ export class Model {
     return this.close();
   }
 
-  #specimenColumns({ specimen }: CheckedTableOptions): string[] {
-    return namedColumns(specimen ?? this.#content.roles.specimen);
-  }
-
-  #fileBatches(paths: TablePaths, options: CheckedTableOptions): Iterable<Samples> {
-    const { inputs, roles } = this.#content;
-    return scoringBatches(tablePaths(paths), inputs, roles, options, this.#batchRows);
-  }
-
-  #answers(given: Iterable<Sample> | AsyncIterable<Sample> | Dataset): AsyncIterable<ScoredBatch> {
-    return bySpecimen(
-      this.#scoreAll(this.#batchesOf(given)),
-      given instanceof Dataset ? (given.roles.specimen ?? []) : [],
-    );
-  }
-
-  #batchesOf(given: Iterable<Sample> | AsyncIterable<Sample> | Dataset): AsyncIterable<Samples> {
-    const { inputs } = this.#content;
-    if (given instanceof Dataset) {
-      const all = conformDataset(inputs, given);
-      return mapAsync(chunks(range(given.size), this.#batchRows), (rows) => takeSamples(all, rows));
-    }
-    if (typeof given !== 'object' || given === null || !(Symbol.iterator in given || Symbol.asyncIterator in given)) {
-      fail('INVALID_INPUT', 'expected a Dataset, or an iterable of samples');
-    }
-    const captured = mapAsync(given, (sample, index) => captureSample(inputs, sample, index + 1));
-    return mapAsync(gathered(captured, this.#batchRows), (batch) => packSamples(inputs, batch));
+  #answers({ batches, specimen }: Source): AsyncIterable<ScoredBatch> {
+    return bySpecimen(this.#scoreAll(batches), specimen);
   }
 
   #scoreAll(batches: Iterable<Samples> | AsyncIterable<Samples>): AsyncIterable<ScoredBatch> {
@@ -217,12 +154,6 @@ export class Model {
         : none;
     return scoredBatch(samples, scored, this.#content.classes);
   }
-}
-
-/** The rule for a target in `column`, if one is named: a one-column rule moves to it, and any other gives way to it. */
-function regrading(grading: Grading | undefined, column: string | undefined): Grading | undefined {
-  if (column === undefined) return grading;
-  return grading?.column === undefined ? undefined : { ...grading, column, name: column };
 }
 
 export interface LoadOptions {

@@ -1,3 +1,4 @@
+import { unseenTexts } from '../data/categories.js';
 import type { Samples } from '../data/samples.js';
 import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
 import { type Fault, faultAt } from '../support/errors.js';
@@ -19,7 +20,8 @@ export interface Prediction {
   scans?: number;
   failed?: number;
   spread?: number | null;
-  status: 'ok' | 'error';
+  /** `outlier`: it has an answer, but is unlike the training samples in the way that `detail` says. */
+  status: 'ok' | 'outlier' | 'error';
   detail: string;
 }
 
@@ -28,6 +30,8 @@ export interface ScoredBatch {
   /** Class probabilities or the number; not meaningful on a row with a fault. */
   answers: Matrix;
   faults: (Fault | undefined)[];
+  /** Why a row's answer may not be trusted. */
+  doubts?: (string | undefined)[];
   /** Present when each row is a specimen. `lost` are its scans that could not be scored. */
   specimens?: { scans: number; spread: number | null; lost: Fault[] }[];
 }
@@ -49,10 +53,17 @@ export function scoredBatch(samples: Samples, scored: Scored, classes: number): 
     return late ? faultAt(samples.places[row], late) : samples.faults[row];
   });
   const answers = { data: scored.answers, rows, cols: classes || 1 };
-  return { samples, faults, answers: rows === places.length ? answers : takeRows(answers, places) };
+  const doubts = places.map((_, row) => {
+    const unseen = unseenTexts(samples.inputs, row);
+    return unseen.length > 0 ? `training never saw this value of ${unseen.join(', ')}` : undefined;
+  });
+  return { samples, faults, doubts, answers: rows === places.length ? answers : takeRows(answers, places) };
 }
 
-export function predictionsOf(model: ModelContent, { samples, answers, faults, specimens }: ScoredBatch): Prediction[] {
+export function predictionsOf(
+  model: ModelContent,
+  { samples, answers, faults, doubts, specimens }: ScoredBatch,
+): Prediction[] {
   const { classes, margin = 0, outcome } = model;
   const fields = answerFields(model);
   return samples.ids.map((id, row) => {
@@ -65,9 +76,11 @@ export function predictionsOf(model: ModelContent, { samples, answers, faults, s
     for (let field = 0; field < fields.length; field++) result[fields[field]] = values ? values[field] : null;
     const { scans, spread, lost = [] } = specimens?.[row] ?? {};
     if (specimens) Object.assign(result, { scans, failed: lost.length, spread });
-    result.status = answer ? 'ok' : 'error';
+    result.status = answer ? (doubts?.[row] ? 'outlier' : 'ok') : 'error';
     result.detail =
-      faults[row]?.message ?? (lost.length > 0 ? `without ${counted(lost.length, 'scan')}: ${lost[0].message}` : '');
+      faults[row]?.message ??
+      doubts?.[row] ??
+      (lost.length > 0 ? `without ${counted(lost.length, 'scan')}: ${lost[0].message}` : '');
     return result as unknown as Prediction;
   });
 }

@@ -11,11 +11,12 @@ interface Specimen {
   id: string;
   answers: Float64Array[];
   faults: Fault[];
+  doubt?: string;
 }
 
 /**
  * One batch at the end, in order of first appearance, since a specimen's scans may lie anywhere in the input.
- * Batches without all of the `columns` pass through. `target` names a column to check, if there is one.
+ * With no `columns`, batches pass through. `target` names a column to check, if there is one.
  */
 export async function* bySpecimen(
   batches: AsyncIterable<ScoredBatch>,
@@ -28,7 +29,7 @@ export async function* bySpecimen(
   let cols = 1;
   for await (const batch of batches) {
     const { samples, answers, faults } = batch;
-    if (columns.length === 0 || !columns.every((name) => columnOf(samples, name))) {
+    if (columns.length === 0) {
       yield batch;
       continue;
     }
@@ -47,6 +48,7 @@ export async function* bySpecimen(
         });
       }
       const [specimen, fault] = [specimens.get(key) as Specimen, faults[row]];
+      specimen.doubt ??= batch.doubts?.[row];
       if (fault) specimen.faults.push(fault);
       else specimen.answers.push(rowOf(answers, row));
     }
@@ -60,6 +62,7 @@ export async function* bySpecimen(
     samples: { ...stackSamples(firstRows), ids: all.map(({ id }) => id) },
     answers: { data: Float64Array.from(means.flatMap((mean) => [...mean])), rows: all.length, cols },
     faults: all.map(({ answers, faults }) => (answers.length > 0 ? undefined : faults[0])),
+    doubts: all.map(({ doubt }) => doubt),
     specimens: range(all.length).map((row) => ({
       scans: all[row].answers.length,
       spread: spreadOf(all[row].answers, means[row]),

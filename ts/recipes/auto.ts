@@ -1,7 +1,10 @@
 // The default recipe: a search made to fit the data's inputs and size. docs/auto.md gives the evidence for its parts.
-import type { Input, InputSpec } from '../data/inputs.js';
+import type { Input, InputSpec, SpectrumSpec } from '../data/inputs.js';
+import { takeRows } from '../kernels/matrix.js';
+import { savgol, snv } from '../kernels/spectra.js';
 import type { Configured } from '../steps/apply.js';
 import { quietBands } from '../steps/trim-noise.js';
+import { range } from '../support/lists.js';
 import { PHOTO_STEPS, PHOTO_SVM_GRID } from './parts.js';
 import type { Branch, Pipeline, Recipe } from './recipe.js';
 
@@ -51,12 +54,22 @@ function derivatives(bands: number): Configured[] {
     .filter(({ window }) => 2 * window <= bands);
 }
 
+/** SNV cannot follow a derivative that leaves spectra flat, as it does straight lines. */
+function staysUneven(spec: SpectrumSpec, slope: Configured, { samples }: DataShape): boolean {
+  const frame = samples?.inputs.find((input) => input.spec === spec)?.frame;
+  if (frame?.kind !== 'table') return true;
+  const first = takeRows(frame, range(Math.min(frame.rows, 50)));
+  return !snv(savgol(first, { ...slope, axis: spec.axis })).data.some(Number.isNaN);
+}
+
 /** Ways to turn an input into numbers, those that suit the most data first. */
 function preparations(spec: InputSpec, shape: DataShape): Configured[][] {
   if (spec.kind === 'photo') return [[...PHOTO_STEPS]];
   if (spec.kind === 'features') return [spec.categories ? [{ step: 'one-hot' }] : []];
   const slopes = derivatives(spec.axis.length).slice(0, shape.size > VERY_MANY_ROWS ? 2 : undefined);
-  const lateSnv = shape.target?.classes.length ? [] : slopes.map((slope) => [slope, SNV]);
+  const lateSnv = shape.target?.classes.length
+    ? []
+    : slopes.filter((slope) => staysUneven(spec, slope, shape)).map((slope) => [slope, SNV]);
   return [...slopes.flatMap((slope) => [[SNV, slope], [slope]]), [], [SNV], ...lateSnv];
 }
 

@@ -80,7 +80,7 @@ export async function compare(data: Dataset, options: CompareOptions): Promise<C
 
   const workers = new Workers(threads);
   try {
-    const { study, groups } = await setUp(data, recipes, {
+    const { study, design } = await setUp(data, recipes, {
       target,
       seed,
       workers,
@@ -88,10 +88,8 @@ export async function compare(data: Dataset, options: CompareOptions): Promise<C
       onProgress,
       groups: paper && range(data.size),
     });
-    const splits = paper
-      ? protocolSplits(paper, data, target, seed, notes)
-      : outerSplits({ target, groups, seed }, folds);
-    const scheme = paper ? `the ${studyName} paper's protocol: ${paper.description}` : describeScheme(splits, groups);
+    const splits = paper ? protocolSplits(paper, data, target, seed, notes) : outerSplits(design, folds);
+    const scheme = paper ? `the ${studyName} paper's protocol: ${paper.description}` : describeScheme(splits, design);
     const advance = startStage(onProgress, 'comparing', taskCount(splits));
     const attempts = await crossValidate({ study, workers, advance }, splits, paper ? undefined : data.specimens);
     if (attempts.every((result) => 'fault' in result)) valueOrRaise(attempts[0]);
@@ -102,7 +100,7 @@ export async function compare(data: Dataset, options: CompareOptions): Promise<C
       )
       .sort((a, b) => sum(a.losses) - sum(b.losses));
     const [best, ...others] = ranked;
-    const tested = best.heldOut.rows.map((row) => groups[row]);
+    const tested = best.heldOut.rows.map((row) => design.groups[row]);
     const p = others.map(({ losses }) =>
       signFlipTest(
         losses.map((loss, row) => loss - best.losses[row]),
@@ -111,9 +109,7 @@ export async function compare(data: Dataset, options: CompareOptions): Promise<C
       ),
     );
     const adjusted = holm(p);
-    const validations = ranked.map(({ heldOut }) =>
-      summarize(heldOut, { target, groups, seed }, scheme, splits.length),
-    );
+    const validations = ranked.map(({ heldOut }) => summarize(heldOut, design, scheme, splits.length));
     const figure = (validation: Validation): number =>
       'accuracy' in validation ? validation.accuracy : validation.rmse;
     const results = validations.map((validation, rank) => ({

@@ -5,10 +5,13 @@ import { argmax, groupBy, quantile, range } from '../support/lists.js';
 import { mergeGroups } from './merge-groups.js';
 
 /** Near-identical rows are looked for in clusters up to this size. */
-const MOST_REPLICATES = 32;
+const MOST_REPLICATES = 128;
 /** How much nearer a cluster's rows are to each other than to any other: on its own, or when most rows are in one. */
 const LONE_GAP = 5;
 const USUAL_GAP = 1.8;
+/** A larger cluster is more often a harvest or an origin than one specimen, so it must stand further apart. */
+const MANY_SCANS = 10;
+const MANY_SCANS_GAP = 6;
 
 /** A key for each row, shared within clusters that a clear gap sets apart from every other row. */
 export function nearIdentical(view: Matrix, target: Target): number[] {
@@ -24,7 +27,9 @@ export function nearIdentical(view: Matrix, target: Target): number[] {
       const peers = target.task === 'classify' ? (classSizes.get(target.values[row]) as number[]).length : view.rows;
       const largest = Math.min(count - 1, peers / 2);
       const ratio = (size: number): number => distance(size) / distance(size - 1);
-      const sizes = range(count).filter((size) => size >= 2 && size <= largest && ratio(size) > gap);
+      const sizes = range(count).filter(
+        (size) => size >= 2 && size <= largest && ratio(size) > (size > MANY_SCANS ? MANY_SCANS_GAP : gap),
+      );
       const size = gap === LONE_GAP ? sizes.at(-1) : sizes[argmax(sizes.map(ratio))];
       return size ? neighbours.slice(row * count, row * count + size).sort() : Uint32Array.of(row);
     });

@@ -11,8 +11,9 @@ import { fail } from '../support/errors.js';
 import type { OnProgress } from '../support/progress.js';
 import { counted } from '../support/text.js';
 import type { Study } from './fold.js';
-import { mergeGroups } from './merge-groups.js';
+import type { FoundGroups } from './groups.js';
 import { runSharedSteps, type SharedResults } from './shared-steps.js';
+import type { Design } from './splits.js';
 
 const FEWEST_ROWS = 10;
 const MOST_ROWS = 10_000;
@@ -60,13 +61,19 @@ export async function setUp(
   data: Dataset,
   recipes: Recipe[],
   setting: Setting,
-): Promise<{ study: Study; groups: number[]; shared: SharedResults }> {
+): Promise<{ study: Study; design: Design; shared: SharedResults }> {
   const { target, seed, workers, notes, onProgress } = setting;
   const plan = planRecipes(recipes, data.inputs, target.task);
   await prepareSteps(plan, onProgress);
   const shared = await runSharedSteps(plan, data.samples, target, workers, notes, onProgress);
-  const groups = setting.groups ?? (await groupsFor(data, plan, shared, setting));
-  return { study: { plan, tables: shared.tables, target, seed, places: data.samples.places }, groups, shared };
+  const unused = data.inputs.filter(({ name }) => !plan.nodes.some(({ input }) => input === name));
+  if (unused.length > 0) notes.add(`not used by the recipe: ${unused.map(({ name }) => `input "${name}"`).join(', ')}`);
+  const { groups, caveat } = setting.groups ? { groups: setting.groups } : await groupsFor(data, plan, shared, setting);
+  return {
+    study: { plan, tables: shared.tables, target, seed, places: data.samples.places },
+    design: { target, groups, seed, caveat },
+    shared,
+  };
 }
 
 async function prepareSteps({ nodes }: Plan, onProgress?: OnProgress): Promise<void> {
@@ -74,15 +81,15 @@ async function prepareSteps({ nodes }: Plan, onProgress?: OnProgress): Promise<v
   for (const step of distinct.values()) await stepNamed<Transform>(step.step).prepare?.(step, onProgress);
 }
 
-/** The named groups, or else those found in every numeric input and in the features of the photos in use. */
+/** Replicates are looked for in every numeric input and in the features of the photos in use. */
 async function groupsFor(
   data: Dataset,
   plan: Plan,
   { tables }: SharedResults,
   { target, workers, notes }: Setting,
-): Promise<number[]> {
+): Promise<FoundGroups> {
   const { groups, specimens } = data;
-  if (groups) return specimens ? mergeGroups(groups, specimens) : groups;
+  if (groups && data.roles.group?.length === 0) return { groups: specimens ?? groups, notes: [] };
   const { ids, inputs, columns } = data.samples;
   const views = inputs.flatMap(({ spec, frame }): Table[] =>
     frame.kind === 'table'
@@ -93,7 +100,14 @@ async function groupsFor(
           .map(([, table]) => table),
   );
   const others = columns.filter(({ name }) => name !== target.name).map(({ name, texts }) => ({ name, texts }));
-  const found = await workers.run('findGroups', { ids, specimens, tables: views, columns: others, target });
+  const found = await workers.run('findGroups', {
+    ids,
+    named: groups,
+    specimens,
+    tables: views,
+    columns: others,
+    target,
+  });
   for (const note of found.notes) notes.add(note);
-  return found.groups;
+  return found;
 }

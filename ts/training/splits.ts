@@ -15,6 +15,8 @@ export interface Design {
   target: Target;
   groups: number[];
   seed: number;
+  /** Why a figure from these groups may still be too good. */
+  caveat?: string;
 }
 
 function testsTwoValues(splits: Split[], { values }: Target): boolean {
@@ -54,8 +56,9 @@ export function outerSplits(design: Design, folds: number): NestedSplit[] {
   return nest(makeSplits(range(design.groups.length), design.target, design.groups, folds, design.seed), design);
 }
 
-export function describeScheme(splits: readonly Split[], groups: readonly number[]): string {
+export function describeScheme(splits: readonly Split[], { groups, caveat }: Design): string {
   const tested = splits.flatMap(({ test }) => test);
   const count = new Set(tested.map((row) => groups[row])).size;
-  return `nested stratified ${splits.length}-fold cross-validation${count < tested.length ? `, keeping ${count} groups whole` : ''}`;
+  const scheme = `nested stratified ${splits.length}-fold cross-validation${count < tested.length ? `, keeping ${count} groups whole` : ''}`;
+  return caveat ? `${scheme}; but ${caveat}` : scheme;
 }

@@ -48,8 +48,7 @@ export async function train(data: Dataset, options: TrainOptions = {}): Promise<
   const recipes = withBackbone([resolveRecipe(source, data)], backbone);
   const workers = new Workers(threads);
   try {
-    const { study, groups, shared } = await setUp(data, recipes, { target, seed, workers, notes, onProgress });
-    const design = { target, groups, seed };
+    const { study, design, shared } = await setUp(data, recipes, { target, seed, workers, notes, onProgress });
     const [whole, outer] = [finalSplit(design), validate ? outerSplits(design, folds) : []];
     const run = {
       study,
@@ -71,7 +70,7 @@ export async function train(data: Dataset, options: TrainOptions = {}): Promise<
       outcome,
       margin: final.margin,
       validation: heldOut
-        ? summarize(valueOrRaise(heldOut[0]), design, describeScheme(outer, groups), outer.length)
+        ? summarize(valueOrRaise(heldOut[0]), design, describeScheme(outer, design), outer.length)
         : null,
       ...scorer,
     });
