@@ -8,7 +8,7 @@ const schema = z.strictObject({
   trees: z.int().min(1).max(10_000).default(1000),
   depth: z.int().min(1).max(10).default(6),
   rate: z.number().gt(0).max(1).default(0.05),
-  l2: z.number().gt(0).default(3),
+  l2: z.number().min(0.01).default(3),
   borders: z.int().min(1).max(1024).default(254),
   ordered: z.boolean().default(false),
 });

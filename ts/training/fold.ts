@@ -1,5 +1,4 @@
 // A worker's part of training: everything that learns, fitted on one split's training rows alone.
-import { setImmediate } from 'node:timers/promises';
 import { joinTables, type Table, takeFrame } from '../data/frame.js';
 import { type Target, takeTarget } from '../data/target.js';
 import { type Candidate, type FeatureSet, type Plan, withAncestors } from '../recipes/plan.js';
@@ -139,8 +138,6 @@ async function eachSet<Result>(
       }),
     );
     fold.keepOnlyFor(sets.slice(index + 1));
-    // Arrays that Rust made are freed only between turns of the event loop.
-    await setImmediate();
   }
   return results;
 }

@@ -1,6 +1,7 @@
 //! The N-API binding: converts, calls, returns. Every export is synchronous, so JavaScript cannot change an array
 //! while Rust holds it, and has `catch_unwind`, so a panic becomes an exception.
 
+mod arrays;
 pub mod encode;
 pub mod linalg;
 pub mod linear;
@@ -10,7 +11,8 @@ pub mod table;
 pub mod trees;
 pub mod vision;
 
-use napi::{Status, bindgen_prelude::Float64Array};
+use arrays::Float64Array;
+use napi::Status;
 use napi_derive::napi;
 use sg_core::Rows;
 

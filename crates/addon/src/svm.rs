@@ -1,5 +1,6 @@
+use crate::arrays::*;
 use crate::{Matrix, run};
-use napi::{Result, bindgen_prelude::*};
+use napi::Result;
 use napi_derive::napi;
 use sg_svm::{Kernel, Problem, Target, kernel_ridge, model::Model};
 

@@ -13,6 +13,7 @@ pub fn class_members(x: Rows, labels: &[f64], classes: usize) -> Result<Vec<Vec<
 }
 
 /// The target as a matrix to regress on: a column of 0 and 1 for each class, or the numbers when `classes` is 0.
+#[inline(always)]
 pub fn responses(x: Rows, y: &[f64], classes: usize) -> Result<Vec<f64>> {
     ensure!(x.rows() >= 2, "at least 2 rows are needed, and there are {}", x.rows());
     x.require_finite()?;

@@ -49,6 +49,7 @@ impl<'a> Rows<'a> {
         rows.iter().map(|&row| self.row(row)).collect::<Vec<_>>().concat()
     }
 
+    #[inline(always)]
     pub fn column_means(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.cols];
         for row in self.iter() {
@@ -58,10 +59,11 @@ impl<'a> Rows<'a> {
     }
 
     /// Every row less `centre`.
+    #[inline(always)]
     pub fn minus(&self, centre: &[f64]) -> Vec<f64> {
-        let mut out = self.values.to_vec();
-        for row in out.chunks_exact_mut(self.cols) {
-            row.iter_mut().zip(centre).for_each(|(value, centre)| *value -= centre);
+        let mut out = Vec::with_capacity(self.values.len());
+        for row in self.iter() {
+            out.extend(row.iter().zip(centre).map(|(value, centre)| value - centre));
         }
         out
     }
@@ -70,6 +72,7 @@ impl<'a> Rows<'a> {
         self.minus(&self.column_means())
     }
 
+    #[inline(always)]
     pub fn require_finite(&self) -> Result<()> {
         if crate::lanes::sum(self.values, |value| value * 0.0) == 0.0 {
             return Ok(());

@@ -8,20 +8,21 @@ use super::{
     features::{Feature, Features},
 };
 use fastrand::Rng;
-use multiversion::multiversion;
+use std::ops::{Add, Sub};
+use wide::f32x4;
 
-/// Outputs are scored this many at a time.
-const LANES: usize = 8;
-type Lanes = [f32; LANES];
+/// Outputs are scored this many at a time. Every supported CPU has vectors this wide, and few targets have more classes.
+const LANES: usize = 4;
 const NOISE_VALUES: usize = 4096;
 
 /// Weighted sums of gradients over some rows of a prefix's body and of its tail.
 #[derive(Clone, Copy, Default)]
 struct Sums {
-    body: Lanes,
-    tail: Lanes,
-    body_weight: f32,
-    tail_weight: f32,
+    body: f32x4,
+    tail: f32x4,
+    /// In every lane.
+    body_weight: f32x4,
+    tail_weight: f32x4,
 }
 
 /// A row's part in one prefix.
@@ -34,12 +35,12 @@ struct Entry {
 #[derive(Clone, Copy, Default)]
 struct Cell {
     sides: [Sums; 2],
-    agreement: Lanes,
-    size: Lanes,
+    agreement: f32x4,
+    size: f32x4,
 }
 
 pub struct Search {
-    l2: f32,
+    l2: f32x4,
     normal: Vec<f32>,
     noise: f32,
     prefixes: usize,
@@ -52,7 +53,14 @@ impl Search {
     pub fn new(random: &mut Rng, l2: f64) -> Self {
         let normal = (0..NOISE_VALUES)
             .map(|_| (-2.0 * (1.0 - random.f32()).ln()).sqrt() * (std::f32::consts::TAU * random.f32()).cos());
-        Self { l2: l2 as f32, normal: normal.collect(), noise: 0.0, prefixes: 0, entries: vec![], starts: vec![] }
+        Self {
+            l2: f32x4::splat(l2 as f32),
+            normal: normal.collect(),
+            noise: 0.0,
+            prefixes: 0,
+            entries: vec![],
+            starts: vec![],
+        }
     }
 
     /// Draws the tree's Bayesian bootstrap weights. Gradients are scaled to unit size, in which `noise` is measured.
@@ -68,16 +76,14 @@ impl Search {
         for row in 0..rows {
             let weight = -(1.0 - random.f32()).ln();
             for (index, prefix) in prefixes.iter().enumerate().filter(|(_, prefix)| row < prefix.tail.end) {
-                let [body_weight, tail_weight] =
-                    [row < prefix.body, prefix.tail.contains(&row)].map(|is_in| weight * f32::from(is_in));
+                let [body_weight, tail_weight] = [row < prefix.body, prefix.tail.contains(&row)]
+                    .map(|is_in| f32x4::splat(weight * f32::from(is_in)));
                 for (entries, gradients) in
                     self.entries.iter_mut().zip(prefix.gradients[row * outputs..][..outputs].chunks(LANES))
                 {
-                    let gradients: Lanes = std::array::from_fn(|lane| {
-                        gradients.get(lane).map_or(0.0, |gradient| (gradient / size) as f32)
-                    });
-                    let [body, tail] =
-                        [body_weight, tail_weight].map(|weight| gradients.map(|gradient| weight * gradient));
+                    let scaled = |lane: usize| gradients.get(lane).map_or(0.0, |gradient| (gradient / size) as f32);
+                    let gradients = f32x4::new(std::array::from_fn(scaled));
+                    let (body, tail) = (body_weight * gradients, tail_weight * gradients);
                     entries.push(Entry { prefix: index, sums: Sums { body, tail, body_weight, tail_weight } });
                 }
             }
@@ -123,7 +129,7 @@ impl Search {
         let mut cells = vec![Cell::default(); self.prefixes << level];
         for (span, &leaf) in self.starts.windows(2).zip(leaves) {
             for entry in &entries[span[0]..span[1]] {
-                cells[usize::from(leaf) * self.prefixes + entry.prefix].sides[1].add(1.0, &entry.sums);
+                cells[usize::from(leaf) * self.prefixes + entry.prefix].sides[1].combine(&entry.sums, f32x4::add);
             }
         }
         cells.iter_mut().for_each(|cell| cell.rescore(self.l2));
@@ -133,46 +139,27 @@ impl Search {
 
 impl Sums {
     #[inline(always)]
-    fn add(&mut self, sign: f32, other: &Self) {
-        for lane in 0..LANES {
-            self.body[lane] += sign * other.body[lane];
-            self.tail[lane] += sign * other.tail[lane];
-        }
-        self.body_weight += sign * other.body_weight;
-        self.tail_weight += sign * other.tail_weight;
+    fn combine(&mut self, other: &Self, operation: impl Fn(f32x4, f32x4) -> f32x4) {
+        *self = Self {
+            body: operation(self.body, other.body),
+            tail: operation(self.tail, other.tail),
+            body_weight: operation(self.body_weight, other.body_weight),
+            tail_weight: operation(self.tail_weight, other.tail_weight),
+        };
     }
 }
 
 impl Cell {
     #[inline(always)]
-    fn rescore(&mut self, l2: f32) {
+    fn rescore(&mut self, l2: f32x4) {
         let [left, right] = &self.sides;
-        let (left_share, right_share) = (1.0 / (left.body_weight + l2), 1.0 / (right.body_weight.max(0.0) + l2));
-        for lane in 0..LANES {
-            let (near, far) = (left.body[lane] * left_share, right.body[lane] * right_share);
-            self.agreement[lane] = near * left.tail[lane] + far * right.tail[lane];
-            self.size[lane] = near * near * left.tail_weight + far * far * right.tail_weight;
-        }
+        let (near, far) = (left.body / (left.body_weight + l2), right.body / (right.body_weight + l2));
+        self.agreement = near * left.tail + far * right.tail;
+        self.size = near * near * left.tail_weight + far * far * right.tail_weight;
     }
-}
-
-#[inline(always)]
-fn accumulate(totals: &mut [Lanes; 2], sign: f32, cell: &Cell) {
-    for (total, part) in totals.iter_mut().zip([&cell.agreement, &cell.size]) {
-        for lane in 0..LANES {
-            total[lane] += sign * part[lane];
-        }
-    }
-}
-
-#[inline(always)]
-fn sum_lanes(lanes: &Lanes) -> f32 {
-    let halves: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
-    (halves[0] + halves[2]) + (halves[1] + halves[3])
 }
 
 /// Adds each border's numerator and denominator to `totals`.
-#[multiversion(targets = "simd")]
 fn sweep(
     search: &Search,
     entries: &[Entry],
@@ -181,26 +168,25 @@ fn sweep(
     cells: &mut [Cell],
     totals: &mut [(f32, f32)],
 ) {
-    let mut running = [[0.0; LANES]; 2];
+    let (mut agreement, mut size) = (f32x4::ZERO, f32x4::ZERO);
     for cell in cells.iter() {
-        accumulate(&mut running, 1.0, cell);
+        (agreement, size) = (agreement + cell.agreement, size + cell.size);
     }
     let mut moved = 0;
     for (&(_, below), total) in feature.borders.iter().zip(totals) {
         for &row in &feature.order[moved..below] {
             let row = row as usize;
             for entry in &entries[search.starts[row]..search.starts[row + 1]] {
-                let slot = &mut cells[usize::from(leaves[row]) * search.prefixes + entry.prefix];
-                let mut cell = *slot;
-                accumulate(&mut running, -1.0, &cell);
-                cell.sides[0].add(1.0, &entry.sums);
-                cell.sides[1].add(-1.0, &entry.sums);
+                let cell = &mut cells[usize::from(leaves[row]) * search.prefixes + entry.prefix];
+                let before = (cell.agreement, cell.size);
+                cell.sides[0].combine(&entry.sums, f32x4::add);
+                cell.sides[1].combine(&entry.sums, f32x4::sub);
                 cell.rescore(search.l2);
-                accumulate(&mut running, 1.0, &cell);
-                *slot = cell;
+                agreement += cell.agreement - before.0;
+                size += cell.size - before.1;
             }
         }
         moved = below;
-        *total = (total.0 + sum_lanes(&running[0]), total.1 + sum_lanes(&running[1]));
+        *total = (total.0 + agreement.reduce_add(), total.1 + size.reduce_add());
     }
 }
