@@ -36,12 +36,7 @@ pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<
         for (earlier, loading) in &found {
             lanes::add_scaled(&mut rotation, -lanes::dot(loading, &direction), earlier);
         }
-        let (mut loading, mut squares) = (vec![0.0; cols], 0.0);
-        for row in centred.chunks_exact(cols) {
-            let score = lanes::dot(row, &rotation);
-            lanes::add_scaled(&mut loading, score, row);
-            squares += score * score;
-        }
+        let (mut loading, squares) = through_rows(x.like(&centred), &rotation);
         if squares <= EXHAUSTED * variance {
             break;
         }
@@ -57,6 +52,24 @@ pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<
         }
     }
     Ok((models.into_iter().map(|slot| slot.unwrap_or_else(|| model.clone())).collect(), found.len()))
+}
+
+/// `x' x direction`, and the squared length of `x direction`, in one pass. Four rows share each update of the sum.
+#[inline(always)]
+fn through_rows(x: Rows, direction: &[f64]) -> (Vec<f64>, f64) {
+    let (mut sums, mut squares) = (vec![0.0; x.cols()], 0.0);
+    for first in (0..x.rows()).step_by(4) {
+        let (mut rows, mut scores) = ([x.row(first); 4], [0.0; 4]);
+        for place in 0..4.min(x.rows() - first) {
+            rows[place] = x.row(first + place);
+            scores[place] = lanes::dot(rows[place], direction);
+            squares += scores[place] * scores[place];
+        }
+        for ((((sum, a), b), c), d) in sums.iter_mut().zip(rows[0]).zip(rows[1]).zip(rows[2]).zip(rows[3]) {
+            *sum += (scores[0] * a + scores[1] * b) + (scores[2] * c + scores[3] * d);
+        }
+    }
+    (sums, squares)
 }
 
 /// PLS-DA decided by LDA on its outputs. Taking the largest output instead can mask a class that lies between two
