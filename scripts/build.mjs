@@ -1,6 +1,6 @@
 // Builds everything on a clone that has only Node and Rust: dependencies, the addon, ONNX Runtime's copy, and dist/.
 import { execSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
@@ -45,3 +45,4 @@ copyOnnxRuntime();
 rmSync('dist', { recursive: true, force: true });
 run('npx tsc');
 cpSync('ts/native/binding.d.ts', 'dist/native/binding.d.ts');
+chmodSync('dist/cli/main.js', 0o755);

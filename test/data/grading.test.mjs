@@ -88,5 +88,6 @@ test('a model remembers its rule, and grades the numbers that it is evaluated on
   const expected = await model.evaluate(await readDataset(table, { target: 'label' }));
   expect(expected.accuracy).toBeGreaterThan(0.9);
   expect(await model.evaluate(await readDataset(table, { target: 'amount' }))).toEqual(expected);
+  await expectError(() => model.evaluate(table, { cut: '1,2' }), 'BAD_TARGET', /cut at 0.5,1.5/);
   expect(JSON.parse(cli(['evaluate', path('m.sgm'), table, '--json']).stdout)).toEqual(expected);
 });

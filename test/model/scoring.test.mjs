@@ -67,13 +67,32 @@ describe('spectra', () => {
       { recipe: 'pls', validate: false },
     );
     expect((await calibrated.predict({ spectrum: values[1], white })).prediction).toBe('low');
-    await expectError(() => calibrated.predict({ spectrum: values[1] }), 'MISSING_INPUT', /white reference/);
+    await expectError(
+      () => calibrated.predict({ spectrum: values[1], white, dark: white }),
+      'INVALID_INPUT',
+      /without a dark/,
+    );
+    await expectError(
+      () => calibrated.predict({ spectrum: values[1], white: null }),
+      'MISSING_INPUT',
+      /white reference/,
+    );
     await expectError(
       () => calibrated.evaluate(path('raw.csv', csv(spectraRows(spectra))), { target: 'label' }),
       'MISSING_INPUT',
       /white reference/,
     );
   });
+});
+
+test('an axis given in scoring must be the one given in training', async () => {
+  const table = path('index.csv', csv(spectraRows({ ...spectra, axis: range(40) })));
+  const indexed = await train(await readDataset(table, { target: 'label', axis: '900:1095' }), {
+    recipe: 'pls',
+    validate: false,
+  });
+  expect((await indexed.evaluate(table, { axis: '900:1095' })).n).toBe(45);
+  await expectError(() => indexed.evaluate(table, { axis: '1095:900' }), 'AXIS_MISMATCH', /--axis 1095:900/);
 });
 
 describe('predictStream', () => {

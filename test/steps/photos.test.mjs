@@ -50,7 +50,7 @@ test('photos are brought to the working scale, which keeps the subject near the 
   const others = photosOf([await png(sharp(original).resize(3 * width)), await png(sharp(original).resize(20))]);
   const subjects = await run({ step: 'segment' }, photosOf([original]), undefined, others);
   expect(await subjects.load(0)).toMatchObject({ width, height });
-  await expectError(() => subjects.load(1), 'BAD_PHOTO', /too small.*at least 34 px/);
+  await expectError(() => subjects.load(1), 'BAD_PHOTO', /too small.*at least 43 px/);
 
   const lowered = await (await run({ step: 'segment', megapixels: 0.02 }, photosOf([others.sources[0]]))).load(0);
   expectClose([lowered.width * lowered.height], [20_000], 0.02);
@@ -60,6 +60,32 @@ test('an empty backdrop is an error, not a grade', async () => {
   const empty = await png(sharp({ create: { width: 170, height: 135, channels: 3, background: '#111' } }));
   const subjects = await run({ step: 'segment' }, photosOf([await png(onCard('#111'))]), undefined, photosOf([empty]));
   await expectError(() => subjects.load(0), 'BAD_PHOTO', /stands out/);
+});
+
+test('a sample that hides its backdrop is an error, and one with a thin margin is found', async () => {
+  const margin = (size) => png(crop().extend({ top: size, left: size, right: size, bottom: size, background: '#111' }));
+  const subjects = await run(
+    { step: 'segment' },
+    photosOf([await margin(15)]),
+    undefined,
+    photosOf([await margin(0), await margin(2)]),
+  );
+  await expectError(() => subjects.load(0), 'BAD_PHOTO', /margin around it/);
+  expect((await subjects.load(1)).width).toBeGreaterThan(100);
+});
+
+test.each([
+  [/is blank/, () => crop().linear(0, 0)],
+  [/has no colour/, () => crop().greyscale()],
+  [/has a dark backdrop/, () => onCard('#111')],
+])('a model of close crops refuses a photo that %s', async (message, image) => {
+  const subjects = await run(
+    { step: 'segment' },
+    photosOf([await png(crop())]),
+    undefined,
+    photosOf([await png(image())]),
+  );
+  await expectError(() => subjects.load(0), 'BAD_PHOTO', message);
 });
 
 test('turning or mirroring a photo leaves its pooled features as they were', async () => {

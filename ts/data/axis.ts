@@ -69,6 +69,22 @@ export function spectrumSpec(
   return { kind: 'spectrum', name, axis, unit: options.unit ?? unit, header, positions, references };
 }
 
+/** Fails if options given in scoring describe another axis than the one that the model was trained on. */
+export function checkAxisOptions(spec: SpectrumSpec, { axis, unit }: AxisOptions): void {
+  const given = axis ? spectrumSpec(spec.name, spec, [], { axis }) : spec;
+  const bandAt = new Map(given.positions.map((place, band) => [place, given.axis[band]]));
+  const tolerance = (SAME_BAND * (spec.axis[spec.axis.length - 1] - spec.axis[0])) / spec.axis.length;
+  const sameBands = spec.positions.every(
+    (place, band) => Math.abs((bandAt.get(place) as number) - spec.axis[band]) <= tolerance,
+  );
+  if (sameBands && (!unit || !spec.unit || unit === spec.unit)) return;
+  const described = [axis && `--axis ${axis}`, unit && `--unit ${unit}`].filter(Boolean).join(' ');
+  fail(
+    'AXIS_MISMATCH',
+    `"${spec.name}" was trained on ${describeAxis(spec.axis, spec.unit)}, which ${described} contradicts; head the columns with their wavelengths instead`,
+  );
+}
+
 /** Where in `given` each band of `spec` is. Numbered bands, and a bare array's, must be the training data's columns. */
 export function locateBands(spec: SpectrumSpec, given: Bands): number[] {
   const { header, unit } = given;

@@ -54,6 +54,9 @@ export class Photo {
     if (source.length === 0) fail('MISSING_INPUT', 'no photo is given');
     const name = typeof source === 'string' ? source : 'the photo';
     const bytes = typeof source === 'string' ? await readBytes(source) : source;
+    if (/^ftyphei[cx]/.test(Buffer.from(bytes.subarray(4, 12)).toString('latin1'))) {
+      fail('BAD_PHOTO', `${name} is HEIC, which this release cannot read; export it as JPEG`);
+    }
     const { autoOrient, orientation = 1 } = await decoding(name, () => loadSharp()(bytes).metadata());
     return new Photo(name, bytes, autoOrient, orientation);
   }

@@ -51,7 +51,10 @@ function captureInput(spec: InputSpec, specs: InputSpec[], sample: Sample): Floa
   }
   const values = onAxis(spec, value as SpectrumSource);
   const own = value as References;
-  calibrator(spec)(values, { white: own.white ?? sample.white, dark: own.dark ?? sample.dark });
+  calibrator(spec)(values, {
+    white: own.white ?? sample.white ?? undefined,
+    dark: own.dark ?? sample.dark ?? undefined,
+  });
   return values;
 }
 

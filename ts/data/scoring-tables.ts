@@ -12,7 +12,8 @@ import { type CheckedTableOptions, type ColumnRoles, namedColumns, targetColumns
 import type { Samples } from './samples.js';
 import { type Binding, bind } from './table-samples.js';
 
-const PHOTO_FILE = /\.(jpe?g|png|tiff?|webp|avif|heic)$/i;
+/** Formats that cannot be decoded are here too, so that they get an error row rather than none. */
+const PHOTO_FILE = /\.(jpe?g|jpe|jfif|png|tiff?|webp|avif|gif|bmp|hei[cf]|jxl|dng)$/i;
 
 export interface ScoringSource {
   batches: Iterable<Samples>;

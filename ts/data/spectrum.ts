@@ -71,7 +71,14 @@ export type References = Partial<Record<Reference, SpectrumSource>>;
 
 export const REFERENCES: readonly Reference[] = ['white', 'dark'];
 
+/** Spectra must be calibrated exactly as the training ones were, or they would be on another scale. */
 export function checkReferences(spec: SpectrumSpec, given: readonly Reference[]): void {
+  const extra = given.find((name) => !spec.references.includes(name));
+  if (extra)
+    fail(
+      'INVALID_INPUT',
+      `"${spec.name}" was trained without a ${extra} reference and is given one; leave it out, or train with it`,
+    );
   const missing = [...spec.references, ...(given.includes('dark') ? ['white' as const] : [])].find(
     (name) => !given.includes(name),
   );

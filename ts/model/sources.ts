@@ -1,5 +1,6 @@
 // Everything that a model can be asked to score, as batches of samples.
 import { z } from 'zod';
+import { checkAxisOptions } from '../data/axis.js';
 import { Dataset } from '../data/dataset.js';
 import { type Grading, gradingOf, withGrades } from '../data/grading.js';
 import { type CheckedTableOptions, type TableOptions, tableOptions } from '../data/options.js';
@@ -50,12 +51,13 @@ export function fromFiles(
   batchRows: number,
   labels: Pick<CheckedTableOptions, 'target' | 'grading'> = {},
 ): Source {
-  const { id, join, where, white, dark, specimen, onWarning } = checked(
+  const { id, join, where, white, dark, specimen, axis, unit, onWarning } = checked(
     scoringOptions,
     given,
     'INVALID_OPTION',
     'options',
   );
+  for (const spec of inputs) if (spec.kind === 'spectrum') checkAxisOptions(spec, { axis, unit });
   const source = scoringFiles(
     tablePaths(paths),
     inputs,
@@ -80,6 +82,9 @@ export function labelled(
   const target = grading?.name ?? column;
   if ((own || grading) && model.outcome.task === 'regress')
     fail('BAD_TARGET', 'the model predicts numbers, and the data is cut into grades; read it without the cuts');
+  const [cuts, trained] = [own ?? grading, model.roles.grading].map((rule) => rule?.cuts.map(({ at }) => at).join());
+  if (cuts && trained && cuts !== trained)
+    fail('BAD_TARGET', `the model's grades are cut at ${trained}, and the data's at ${cuts}; use the same cuts`);
   const { batches, specimen } =
     data instanceof Dataset
       ? fromSamples(model, data, batchRows)
@@ -117,7 +122,7 @@ function fileLabels({ roles, outcome }: ModelContent, options: CheckedTableOptio
     target: column,
     classes: options.classes ?? (sameCount ? outcome.classes : undefined),
   });
-  return { column, grading: asked ?? (options.target === undefined ? roles.grading : movedTo(column, roles.grading)) };
+  return { column, grading: asked ?? (column === outcome.name ? roles.grading : movedTo(column, roles.grading)) };
 }
 
 /** A one-column rule applies to whichever column is named as the target; any other gives way to that column. */

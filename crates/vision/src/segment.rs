@@ -64,7 +64,7 @@ fn is_flesh_colored([r, g, b]: [u8; 3]) -> bool {
 
 /// Pixel positions along the left, right, top and bottom, a little inside the frame.
 fn rim(Photo { width, height, .. }: Photo) -> [Vec<usize>; 4] {
-    let inset = width.min(height) / 64;
+    let inset = width.min(height) / 256;
     let column = |x: usize| (0..height).map(|y| y * width + x).collect();
     let row = |y: usize| (y * width..(y + 1) * width).collect();
     [column(inset), column(width - 1 - inset), row(inset), row(height - 1 - inset)]
