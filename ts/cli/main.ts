@@ -11,7 +11,7 @@ process.env.UV_THREADPOOL_SIZE ??= String(Math.max(4, availableParallelism() + 1
 
 // Through `exit`, whose handlers remove unfinished files and wait for calls in flight.
 for (const signal of ['SIGINT', 'SIGTERM'] as const)
-  process.once(signal, () => process.exit(128 + constants.signals[signal]));
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') console.error(`error: cannot write to standard output: ${error.message}`);
   process.exit(error.code === 'EPIPE' ? EXIT.done : EXIT.failed);

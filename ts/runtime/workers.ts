@@ -1,5 +1,4 @@
 import { availableParallelism } from 'node:os';
-import { pathToFileURL } from 'node:url';
 import { Piscina } from 'piscina';
 import { z } from 'zod';
 import { holdExitForWorkers } from '../native/exit-guard.js';
@@ -17,7 +16,7 @@ function startPool(threads: number): Piscina {
   process.env.ORT_DISABLE_TELEMETRY = '1';
   holdExitForWorkers();
   const pool = new Piscina({
-    filename: pathToFileURL(packagePath('dist/runtime/tasks.js')).href,
+    filename: packagePath('dist/runtime/worker.cjs'),
     minThreads: 1,
     maxThreads: threads,
     idleTimeout: Infinity,

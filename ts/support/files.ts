@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { accessSync, constants, createWriteStream, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  createWriteStream,
+  openSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { readFile, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -55,9 +64,11 @@ export async function writeWhole(path: string, content: Iterable<Chunk> | AsyncI
   const temporary = `${destination}.${randomUUID().slice(0, 8)}.tmp`;
   if (unfinished.size === 0) process.on('exit', removeUnfinished);
   unfinished.add(temporary);
-  const file = createWriteStream(temporary, { mode: existing?.mode, flush: true });
-  const closed = new Promise<void>((resolve) => file.once('close', resolve));
+  let closed: Promise<void> | undefined;
   try {
+    // Opened at once: an open still under way at exit would create the file after it was removed.
+    const file = createWriteStream(temporary, { fd: openSync(temporary, 'wx', existing?.mode), flush: true });
+    closed = new Promise((resolve) => file.once('close', resolve));
     await pipeline(content, file);
     await rename(temporary, destination);
   } catch (error) {
