@@ -22,18 +22,20 @@ export function combine(
   scores: readonly Float64Array[],
   classes: number,
 ): Float64Array {
-  const answers = new Float64Array(scores[0].length);
-  for (const [index, { weight, sharpness }] of members.entries()) {
-    const own = classes > 0 ? probabilities(scores[index], classes, sharpness) : scores[index];
-    for (let cell = 0; cell < answers.length; cell++) answers[cell] += weight * own[cell];
+  const answers =
+    classes > 0 ? scores.map((own, index) => probabilities(own, classes, members[index].sharpness)) : scores;
+  return weightedSum(answers, (index) => members[index].weight);
+}
+
+export function weightedSum(answers: readonly Float64Array[], weightOf: (index: number) => number): Float64Array {
+  const total = new Float64Array(answers[0].length);
+  for (const [index, own] of answers.entries()) {
+    const weight = weightOf(index);
+    for (let cell = 0; cell < total.length; cell++) total[cell] += weight * own[cell];
   }
-  return answers;
+  return total;
 }
 
 export function meanAnswer(answers: readonly Float64Array[]): Float64Array {
-  return combine(
-    answers.map(() => ({ weight: 1 / answers.length, sharpness: 1 })),
-    answers,
-    0,
-  );
+  return weightedSum(answers, () => 1 / answers.length);
 }

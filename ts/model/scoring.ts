@@ -32,7 +32,7 @@ export function planScoring({ nodes, members, classes }: Scorer): Scorer {
   return { nodes: planned, members, classes };
 }
 
-export async function scoreFrames({ nodes, members, classes }: Scorer, frames: Map<string, Frame>): Promise<Scored> {
+async function scoreFrames({ nodes, members, classes }: Scorer, frames: Map<string, Frame>): Promise<Scored> {
   const faults: RowFaults = new Map();
   const values: Value[] = [];
   for (const node of nodes)

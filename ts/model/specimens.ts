@@ -23,16 +23,13 @@ export async function* bySpecimen(
   columns: readonly string[],
   target?: string,
 ): AsyncGenerator<ScoredBatch> {
+  if (columns.length === 0) return yield* batches;
   const specimens = new Map<unknown, Specimen>();
   const firstRows: Samples[] = [];
   const check = oneTargetEach();
   let cols = 1;
   for await (const batch of batches) {
     const { samples, answers, faults } = batch;
-    if (columns.length === 0) {
-      yield batch;
-      continue;
-    }
     cols = answers.cols;
     const known = target === undefined ? undefined : columnOf(samples, target);
     const fresh: number[] = [];

@@ -6,7 +6,7 @@ import { stepNamed } from '../steps/registry.js';
 import { fail } from '../support/errors.js';
 import { combinations } from '../support/lists.js';
 import { listed } from '../support/text.js';
-import { type Branch, checkFlow, expandStep, type Pipeline, pipelinesOf, type Recipe } from './recipe.js';
+import { type Branch, checkFlow, expandStep, isSearch, type Pipeline, pipelinesOf, type Recipe } from './recipe.js';
 
 export interface PlanNode {
   input: string;
@@ -112,7 +112,7 @@ function suitedPipelines(recipe: Recipe, task: Task): [number, Pipeline][] {
       ?.step;
   const all = pipelinesOf(recipe);
   const suited = [...all.entries()].filter(([, pipeline]) => !misfit(pipeline));
-  if (suited.length === all.length || (suited.length > 0 && all[0].weight === undefined)) return suited;
+  if (suited.length === all.length || (suited.length > 0 && isSearch(recipe))) return suited;
   const problem =
     task === 'regress'
       ? 'classes, and the target is numbers; make grades of it with --cut'

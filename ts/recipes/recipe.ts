@@ -53,6 +53,11 @@ export interface Pipeline {
  */
 export type Recipe = { name?: string; description?: string } & (Pipeline | { blend: Pipeline[] });
 
+/** Whether it is a blend whose weights are to be found. */
+export function isSearch(recipe: Recipe): boolean {
+  return 'blend' in recipe && recipe.blend[0].weight === undefined;
+}
+
 export function pipelinesOf(recipe: Recipe): Pipeline[] {
   return 'blend' in recipe ? recipe.blend : [recipe];
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { native } from '../native/addon.js';
+import { sum } from '../support/lists.js';
 import { transform } from './step.js';
 
 /**
@@ -14,7 +15,7 @@ export const decorrelate = transform({
   settings: z.strictObject({ ridge: z.number().gt(0).default(2) }),
   fit(input, { ridge }) {
     const { variances, components } = native.pca(input, input.cols);
-    const floor = (ridge * variances.reduce((total, variance) => total + variance, 0)) / input.cols;
+    const floor = (ridge * sum(variances)) / input.cols;
     return { components, factors: variances.map((variance) => Math.sqrt(floor / (variance + floor))) };
   },
   apply: (input, { components, factors }) => ({ ...input, data: native.rescaleAlong(input, components, factors) }),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { pickNamed } from '../data/frame.js';
 import { native } from '../native/addon.js';
 import { narrowColumns } from './columnwise.js';
+import { standardized } from './scale.js';
 import { transform } from './step.js';
 
 /** Yeo-Johnson on standardized columns. Glare gives photo features long tails, which would dominate distances. */
@@ -12,9 +13,8 @@ export const deskew = transform({
   gives: 'table',
   settings: z.strictObject({}),
   fit(input) {
-    const { means, deviations } = native.columnScale(input);
-    const powers = native.fitPowers({ ...input, data: native.standardize(input, means, deviations) });
-    return { names: input.names, means, deviations, powers };
+    const { scaled, means, deviations } = standardized(input);
+    return { names: input.names, means, deviations, powers: native.fitPowers(scaled) };
   },
   apply(input, { names, means, deviations, powers }) {
     const used = pickNamed(input, names);

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { pickNamed } from '../data/frame.js';
 import { native } from '../native/addon.js';
 import { narrowColumns } from './columnwise.js';
+import { varianceUnit } from './scale.js';
 import { transform } from './step.js';
-import { totalVariance } from './svm.js';
 
 export const standardize = transform({
   name: 'standardize',
@@ -16,7 +16,7 @@ export const standardize = transform({
   }),
   fit(input, { scale }) {
     const { means, deviations } = native.columnScale(input);
-    const block = scale === 'each' ? 1 : Math.sqrt(scale === 'both' ? input.cols : totalVariance(input));
+    const block = scale === 'each' ? 1 : Math.sqrt(scale === 'both' ? input.cols : varianceUnit(input));
     return {
       names: input.names,
       means,

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { Target } from '../data/target.js';
 import type { Matrix } from '../kernels/matrix.js';
 import { type SvmModel, type SvmOptions, svmClassScores, svmDecisions, svmFit, svmGrid } from '../kernels/svm.js';
-import { native } from '../native/addon.js';
 import { groupBy } from '../support/lists.js';
+import { standardized, varianceUnit } from './scale.js';
 import { estimator } from './step.js';
 
 const schema = z.strictObject({
@@ -36,13 +36,8 @@ export function svmTarget(
     const classWeights = classes.map((_, place) => (balanced ? weight(place) : 1));
     return { y: values, options: { classWeights }, output: { classes: classes.length, mean: 0, deviation: 1 } };
   }
-  const column = { data: values, cols: 1 };
-  const { means, deviations } = native.columnScale(column);
-  return {
-    y: native.standardize(column, means, deviations),
-    options: {},
-    output: { classes: 0, mean: means[0], deviation: deviations[0] },
-  };
+  const { scaled, means, deviations } = standardized({ data: values, rows: values.length, cols: 1 });
+  return { y: scaled.data, options: {}, output: { classes: 0, mean: means[0], deviation: deviations[0] } };
 }
 
 function scoresOf(decisions: Matrix, { classes, mean, deviation }: Output): Float64Array {
@@ -51,13 +46,8 @@ function scoresOf(decisions: Matrix, { classes, mean, deviation }: Output): Floa
     : decisions.data.map((value) => mean + deviation * value);
 }
 
-/** What `gammaScale` is divided by. */
-export function totalVariance(input: Matrix): number {
-  return native.pooledVariance(input, new Uint32Array(input.rows)) || 1;
-}
-
 function gammaFinder(input: Matrix): (settings: Settings) => number | undefined {
-  const variance = totalVariance(input);
+  const variance = varianceUnit(input);
   return ({ kernel, gamma, gammaScale }) => (kernel === 'linear' ? undefined : (gamma ?? gammaScale / variance));
 }
 

@@ -34,6 +34,11 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+/** For each distinct key, in order of first appearance, the places that have it. */
+export function placesByKey(keys: ArrayLike<unknown>): number[][] {
+  return [...groupBy(range(keys.length), (place) => keys[place]).values()];
+}
+
 /** Numbers each distinct key from 0, in order of first appearance. */
 export function numbered(keys: Iterable<unknown>): number[] {
   const numbers = new Map<unknown, number>();

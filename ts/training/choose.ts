@@ -1,5 +1,5 @@
 // Which candidates become the model, from their scores on held-out rows.
-import { combine } from '../model/combine.js';
+import { combine, weightedSum } from '../model/combine.js';
 import { argmax, groupBy, quantile, range, sum } from '../support/lists.js';
 import { fitSharpness, rowLosses } from './calibration.js';
 
@@ -96,10 +96,9 @@ function blend(judged: Judged[], truth: Float64Array, classes: number): Map<Judg
   const [voters, additions] = classes > 0 ? [10, Math.min(10, Math.floor(truth.length / 20))] : [5, 10];
   const votes = ranked.filter((candidate, rank) => rank === 0 || isNear(candidate, ranked[0], 3)).slice(0, voters);
   for (const _ of range(additions)) {
-    const rest = combine(
-      votes.map(() => ({ weight: 1 / (votes.length + 1), sharpness: 1 })),
+    const rest = weightedSum(
       votes.map(({ answers }) => answers),
-      0,
+      () => 1 / (votes.length + 1),
     );
     const lossWith = ({ answers }: Judged): number =>
       sum(

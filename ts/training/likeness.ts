@@ -1,11 +1,13 @@
 // How alike rows are: the views in which they are compared, and whether those that share a key stand out.
+
 import { pickColumns, type Table } from '../data/frame.js';
 import { applyLinear, pca } from '../kernels/linear.js';
 import { type Matrix, takeRows } from '../kernels/matrix.js';
 import { snv } from '../kernels/spectra.js';
 import { native } from '../native/addon.js';
+import { standardized, totalVariance } from '../steps/scale.js';
 import { quietBands } from '../steps/trim-noise.js';
-import { groupBy, numbered, range, sum } from '../support/lists.js';
+import { numbered, placesByKey, range, sum } from '../support/lists.js';
 import { seeded, shuffled } from '../support/random.js';
 
 const MAIN_DIRECTIONS = 8;
@@ -32,9 +34,7 @@ function scalings(table: Table): Matrix[] {
   }
   const columns = range(table.cols).filter((column) => !table.categories?.[column]);
   if (columns.length < FEWEST_FEATURES) return [];
-  const numeric = pickColumns(table, columns);
-  const { means, deviations } = native.columnScale(numeric);
-  return [{ ...numeric, data: native.standardize(numeric, means, deviations) }];
+  return [standardized(pickColumns(table, columns)).scaled];
 }
 
 /** Noise in many columns can hide how alike two scans are; in the leading components it does not. */
@@ -74,7 +74,9 @@ export class Likeness {
   /** Variation among rows with one key and one grade over that among rows with one grade, in the view where it is least. */
   ratio(keys: readonly unknown[]): number {
     const cells = Uint32Array.from(numbered(keys.map((key, row) => `${typeof key} ${key} ${this.#strata[row]}`)));
-    const repeated = [...groupBy(cells, (cell) => cell).values()].filter((rows) => rows.length > 1).flat().length;
+    const repeated = placesByKey(cells)
+      .filter((rows) => rows.length > 1)
+      .flat().length;
     if (repeated < LEAST_SHARE_REPEATED * keys.length) return Infinity;
     return Math.min(...this.#views.map(({ view, withinGrade }) => native.pooledVariance(view, cells) / withinGrade));
   }
@@ -83,7 +85,7 @@ export class Likeness {
   significantRatio(keys: readonly unknown[]): number {
     const ratio = this.ratio(keys);
     if (!(ratio < ALIKE)) return Infinity;
-    const [random, grades] = [seeded(0), [...groupBy(range(keys.length), (row) => this.#strata[row]).values()]];
+    const [random, grades] = [seeded(0), placesByKey(this.#strata)];
     const places = grades.flat();
     const logs = range(SHUFFLES).map(() => {
       const mixed = [...keys];
@@ -98,9 +100,7 @@ export class Likeness {
 
   /** The share of the variation that lies within grades, in the view where it is most. */
   withinGradeShare(): number {
-    const shares = this.#views.map(
-      ({ view, withinGrade }) => withinGrade / native.pooledVariance(view, new Uint32Array(view.rows)),
-    );
+    const shares = this.#views.map(({ view, withinGrade }) => withinGrade / totalVariance(view));
     return shares.length > 0 ? Math.max(...shares) : 1;
   }
 }

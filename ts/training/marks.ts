@@ -1,6 +1,6 @@
 // Things in a table that may tell which specimen each row is a scan of.
 import type { Target } from '../data/target.js';
-import { groupBy, range } from '../support/lists.js';
+import { placesByKey, range } from '../support/lists.js';
 import { folded } from '../support/text.js';
 import type { Likeness } from './likeness.js';
 
@@ -28,7 +28,7 @@ export function keysOfTexts(texts: readonly string[]): unknown[] {
 }
 
 export function largestGroup(keys: readonly unknown[]): number {
-  return [...groupBy(keys, (key) => key).values()].reduce((largest, { length }) => Math.max(largest, length), 0);
+  return placesByKey(keys).reduce((largest, { length }) => Math.max(largest, length), 0);
 }
 
 /** The marks whose rows are far more alike than others of their grade, the most alike first. */

@@ -1,4 +1,4 @@
-import { groupBy, numbered, range } from '../support/lists.js';
+import { numbered, placesByKey, range } from '../support/lists.js';
 
 /** Rows end up together if they share a group or a key, or are linked, directly or through others. */
 export function mergeGroups(
@@ -13,7 +13,7 @@ export function mergeGroups(
     parents[group] = top;
     return top;
   };
-  for (const [first, ...others] of [...groupBy(range(groups.length), (row) => keys[row]).values(), ...links]) {
+  for (const [first, ...others] of [...placesByKey(keys), ...links]) {
     for (const row of others) parents[root(groups[row])] = root(groups[first]);
   }
   return numbered(groups.map(root));

@@ -1,6 +1,7 @@
 import type { Target } from '../data/target.js';
 import type { Matrix } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
+import { totalVariance } from '../steps/scale.js';
 import { argmax, groupBy, quantile, range } from '../support/lists.js';
 import { mergeGroups } from './merge-groups.js';
 
@@ -18,9 +19,9 @@ export function nearIdentical(view: Matrix, target: Target): number[] {
   const count = Math.min(MOST_REPLICATES + 1, view.rows);
   const { rows: neighbours, distances } = native.nearest(view, view, count);
   // Distances come from dot products, so those of identical rows are rounding rather than zero.
-  const rounding = 1e-6 * Math.sqrt(native.pooledVariance(view, new Uint32Array(view.rows)));
+  const rounding = 1e-6 * Math.sqrt(totalVariance(view));
   const classSizes = groupBy(target.values, (value) => value);
-  const clustersAt = (gap: number): number[] => {
+  const clustersAt = (gap: number, pick: 'largest' | 'clearest'): number[] => {
     const clusters = range(view.rows).map((row) => {
       const distance = (rank: number): number => Math.max(rounding, distances[row * count + rank]);
       // A tight class is not a set of replicates: a cluster must leave out much of its class.
@@ -30,13 +31,13 @@ export function nearIdentical(view: Matrix, target: Target): number[] {
       const sizes = range(count).filter(
         (size) => size >= 2 && size <= largest && ratio(size) > (size > MANY_SCANS ? MANY_SCANS_GAP : gap),
       );
-      const size = gap === LONE_GAP ? sizes.at(-1) : sizes[argmax(sizes.map(ratio))];
+      const size = pick === 'largest' ? sizes.at(-1) : sizes[argmax(sizes.map(ratio))];
       return size ? neighbours.slice(row * count, row * count + size).sort() : Uint32Array.of(row);
     });
     const keys = clusters.map((cluster) => cluster.join());
     return clusters.map((cluster, row) => (cluster.every((other) => keys[other] === keys[row]) ? cluster[0] : row));
   };
-  const [lone, loose] = [clustersAt(LONE_GAP), clustersAt(USUAL_GAP)];
+  const [lone, loose] = [clustersAt(LONE_GAP, 'largest'), clustersAt(USUAL_GAP, 'clearest')];
   const clusters = groupBy(range(view.rows), (row) => loose[row]);
   const sizes = loose.map((key) => (clusters.get(key) as number[]).length);
   const usualSize = quantile(sizes, 0.5);

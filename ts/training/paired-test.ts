@@ -1,4 +1,4 @@
-import { groupBy, range, sum } from '../support/lists.js';
+import { placesByKey, range, sum } from '../support/lists.js';
 import { seeded } from '../support/random.js';
 
 const FLIPS = 9999;
@@ -8,7 +8,7 @@ const FLIPS = 9999;
  * group's total difference is as likely to have either sign, so signs are flipped at random.
  */
 export function signFlipTest(differences: readonly number[], groups: readonly number[], seed: number): number {
-  const totals = [...groupBy(range(differences.length), (row) => groups[row]).values()]
+  const totals = placesByKey(groups)
     .map((rows) => sum(rows.map((row) => differences[row])))
     .filter(Boolean);
   const observed = Math.abs(sum(totals)) * (1 - 1e-12);

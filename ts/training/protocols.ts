@@ -2,8 +2,8 @@
 import type { Dataset } from '../data/dataset.js';
 import { findInput } from '../data/inputs.js';
 import type { Target } from '../data/target.js';
-import { mahalanobisScreen } from '../kernels/spectra.js';
 import type { Protocol } from '../recipes/studies.js';
+import { screen } from '../steps/screen.js';
 import { range } from '../support/lists.js';
 import { counted } from '../support/text.js';
 import { makeSplits } from './folds.js';
@@ -18,11 +18,10 @@ export function protocolSplits(
 ): NestedSplit[] {
   const groups = range(data.size);
   const spectra = data.samples.inputs.find(({ spec }) => spec === findInput(data.inputs, 'spectrum'))?.frame;
-  const outliers = new Set(screenFirst && spectra?.kind === 'table' ? mahalanobisScreen(spectra).outliers : []);
-  const labelsLeft = new Set(groups.filter((row) => !outliers.has(row)).map((row) => target.values[row]));
-  const rows = groups.filter(
-    (row) => !outliers.has(row) || (target.task === 'classify' && !labelsLeft.has(target.values[row])),
-  );
+  const settings = screen.settings.parse({ scope: 'pooled', minRows: 3 });
+  const context = { target, seed, note: (text: string) => notes.add(text) };
+  const outliers = new Set(screenFirst && spectra?.kind === 'table' ? screen.exclude(spectra, settings, context) : []);
+  const rows = groups.filter((row) => !outliers.has(row));
   if (rows.length < data.size)
     notes.add(
       `the paper's screen removed ${counted(data.size - rows.length, 'row')} before the split, from the test side too`,

@@ -2,10 +2,10 @@
 import { type Matrix, rowOf, stackRows } from '../kernels/matrix.js';
 import { combine, meanAnswer } from '../model/combine.js';
 import { type Candidate, candidatesOf } from '../recipes/plan.js';
-import { pipelinesOf } from '../recipes/recipe.js';
+import { isSearch, pipelinesOf } from '../recipes/recipe.js';
 import type { Workers } from '../runtime/workers.js';
 import { type Attempt, attempt, valueOrRaise } from '../support/errors.js';
-import { argmax, groupBy, range } from '../support/lists.js';
+import { argmax, placesByKey, range } from '../support/lists.js';
 import type { Study } from './fold.js';
 import type { NestedSplit } from './splits.js';
 import type { OutOfFold } from './validation.js';
@@ -51,10 +51,7 @@ export async function tune({ study, workers, advance }: Run, { inner, test }: Ne
       truth,
       classes: target.classes.length,
       pipelines: plan.sets.filter((set) => set.recipe === index).map(({ pipeline }) => pipeline),
-      weights:
-        'blend' in recipe && recipe.blend[0].weight === undefined
-          ? undefined
-          : pipelinesOf(recipe).map(({ weight = 1 }) => weight),
+      weights: isSearch(recipe) ? undefined : pipelinesOf(recipe).map(({ weight = 1 }) => weight),
     });
     return { members: members.map(({ candidate, ...share }) => ({ ...own[candidate], ...share })), margin };
   };
@@ -90,7 +87,7 @@ export async function crossValidate(
 ): Promise<Attempt<OutOfFold>[]> {
   const folds = await Promise.all(splits.map((split) => answersOn(run, split)));
   const tested = splits.flatMap(({ test }) => test);
-  const units = [...groupBy(range(tested.length), (place) => specimens?.[tested[place]] ?? place).values()];
+  const units = placesByKey(tested.map((row) => specimens?.[row] ?? row));
   const outOfFold = (recipe: number): OutOfFold => {
     const answers = stackRows(folds.map((fold) => valueOrRaise(fold[recipe])));
     const means = units.map((places) => meanAnswer(places.map((place) => rowOf(answers, place))));

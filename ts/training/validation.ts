@@ -1,5 +1,5 @@
 import type { Target } from '../data/target.js';
-import { groupBy, quantile, range, sum } from '../support/lists.js';
+import { placesByKey, quantile, range, sum } from '../support/lists.js';
 import { seeded } from '../support/random.js';
 import { type ClassMetrics, classMetrics, type NumberMetrics, numberMetrics } from './metrics.js';
 import type { Design } from './splits.js';
@@ -29,7 +29,7 @@ export interface OutOfFold {
 
 /** The 95% interval of the mean of `values`, resampling whole groups. */
 export function bootstrapMean(values: readonly number[], groups: readonly number[], seed: number): [number, number] {
-  const members = [...groupBy(range(values.length), (row) => groups[row]).values()];
+  const members = placesByKey(groups);
   const totals = members.map((rows) => sum(rows.map((row) => values[row])));
   const random = seeded(seed);
   const means = range(RESAMPLES).map(() => {

@@ -22,7 +22,12 @@ impl Linear {
 pub fn apply(x: Rows, mean: &[f64], weights: &[f64], offsets: &[f64]) -> Result<Vec<f64>> {
     let fits = mean.len() == x.cols() && weights.len() == offsets.len() * x.cols();
     ensure!(fits, "the model was fitted on {} columns, and is given {}", mean.len(), x.cols());
-    let mut out = dots(x.like(&x.minus(mean)), x.like(weights));
+    Ok(affine(x.like(&x.minus(mean)), weights, offsets))
+}
+
+/// `x * weights' + offsets`, for `weights` with a row as wide as `x` for each offset.
+pub fn affine(x: Rows, weights: &[f64], offsets: &[f64]) -> Vec<f64> {
+    let mut out = dots(x, x.like(weights));
     out.iter_mut().zip(offsets.iter().cycle()).for_each(|(value, offset)| *value += offset);
-    Ok(out)
+    out
 }

@@ -1,7 +1,10 @@
 //! Partial least squares by the improved kernel algorithm (Dayal and MacGregor, 1997), which never deflates `x`.
 //! One fit gives the model for every number of components.
 
-use crate::{linear::Linear, products::dots, shrinkage};
+use crate::{
+    linear::{Linear, affine},
+    shrinkage,
+};
 use faer::{Mat, Side};
 use multiversion::multiversion;
 use sg_core::{Error, Result, Rows, ensure, lanes, responses};
@@ -78,8 +81,7 @@ pub fn decided_by_lda(models: &[Linear], x: Rows, labels: &[f64]) -> Result<Vec<
     let centred = x.minus(&x.column_means());
     let decide = |model: &Linear| {
         let classes = model.offsets.len();
-        let mut outputs = dots(x.like(&centred), x.like(&model.weights));
-        outputs.iter_mut().zip(model.offsets.iter().cycle()).for_each(|(output, offset)| *output += offset);
+        let outputs = affine(x.like(&centred), &model.weights, &model.offsets);
         // The outputs add up to 1, so their covariance needs a trace of shrinkage to be inverted.
         model.then(&shrinkage::lda(Rows::new(&outputs, classes)?, labels, classes, &[1e-6])?[0])
     };

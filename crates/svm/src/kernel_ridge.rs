@@ -2,7 +2,7 @@
 
 use crate::{Kernel, problem::check_rows};
 use sg_core::{Result, Rows, ensure, responses};
-use sg_linalg::{products::dots, shrinkage::solve_shifted};
+use sg_linalg::{linear::affine, shrinkage::solve_shifted};
 
 /// Rows scored at once, which bounds the kernel block in memory.
 const BATCH: usize = 256;
@@ -16,12 +16,6 @@ fn centred_responses(x: Rows, y: &[f64], classes: usize) -> Result<(Vec<f64>, Ve
     let centred =
         means.iter().enumerate().flat_map(|(output, mean)| y.iter().map(move |row| row[output] - mean)).collect();
     Ok((means, centred))
-}
-
-fn outputs(kernel: Rows, coefficients: &[f64], offsets: &[f64]) -> Vec<f64> {
-    let mut out = dots(kernel, kernel.like(coefficients));
-    out.iter_mut().zip(offsets.iter().cycle()).for_each(|(value, offset)| *value += offset);
-    out
 }
 
 /// A row of coefficients and an offset for each output.
@@ -39,7 +33,7 @@ pub fn predict(vectors: &[f64], coefficients: &[f64], offsets: &[f64], kernel: K
     );
     let mut out = Vec::new();
     for batch in x.values().chunks(BATCH * x.cols()) {
-        out.extend(outputs(Rows::new(&kernel.matrix(x.like(batch), vectors), vectors.rows())?, coefficients, offsets));
+        out.extend(affine(Rows::new(&kernel.matrix(x.like(batch), vectors), vectors.rows())?, coefficients, offsets));
     }
     Ok(out)
 }
@@ -58,7 +52,7 @@ pub fn grid(x: Rows, y: &[f64], classes: usize, test: Rows, settings: &[(f64, f6
         kernel.finish(&mut held_out);
         for &index in same_gamma {
             let coefficients = solve_shifted(&own, x.rows(), settings[index].1, &centred)?;
-            out[index] = outputs(Rows::new(&held_out, x.rows())?, &coefficients, &offsets);
+            out[index] = affine(Rows::new(&held_out, x.rows())?, &coefficients, &offsets);
         }
     }
     Ok(out)
