@@ -18,7 +18,7 @@ function line({ name, validation, difference, p, pAdjusted }: Compared): string[
 
 export async function run(
   tables: string[],
-  { json, recipe, study, protocol, backbone, folds, seed, threads, ...reading }: Options,
+  { json, recipe, study, protocol, backbone, folds, seed, threads, cache, ...reading }: Options,
 ): Promise<void> {
   const data = await readTrainingData(tables, reading);
   const comparison = await compare(data, {
@@ -29,6 +29,7 @@ export async function run(
     folds,
     seed,
     threads,
+    cache,
     onProgress: showProgress,
   });
   const { results, failed, notes, scheme } = comparison;

@@ -73,7 +73,8 @@ function withDataOptions(command: Command): Command {
 
 function withTrainingOptions(command: Command): Command {
   command
-    .option('--backbone <name>', 'the network of every embed step')
+    .option('--backbone <name|file>', 'the network of every embed step: a name, or an ONNX file')
+    .option('--no-cache', 'do not keep the features of photos and fields on disk')
     .option('--folds <n>', 'folds of the estimate (default: 5)', wholeNumber)
     .addOption(seed());
   return withDataOptions(command);

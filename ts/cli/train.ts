@@ -23,11 +23,20 @@ function describePipeline({ branches, estimator }: Pipeline): string {
 
 export async function run(
   tables: string[],
-  { out, json, recipe, backbone, validate, folds, seed, threads, ...reading }: Options,
+  { out, json, recipe, backbone, validate, folds, seed, threads, cache, ...reading }: Options,
 ): Promise<void> {
   checkOutput(out, [...tables, recipe, reading.white, reading.dark, reading.gradeRule]);
   const data = await readTrainingData(tables, reading);
-  const model = await train(data, { recipe, backbone, validate, folds, seed, threads, onProgress: showProgress });
+  const model = await train(data, {
+    recipe,
+    backbone,
+    validate,
+    folds,
+    seed,
+    threads,
+    cache,
+    onProgress: showProgress,
+  });
   try {
     for (const note of model.notes) warn(note);
     await model.save(out);

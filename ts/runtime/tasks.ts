@@ -1,5 +1,6 @@
 // What a worker can do. Each task takes and gives plain data.
 import { score } from '../model/scoring.js';
+import { watchCancelFlag } from '../support/cancel.js';
 import { type Attempt, attempt } from '../support/errors.js';
 import { choose } from '../training/choose.js';
 import { fitMembers, testMembers, tryCandidates } from '../training/fold.js';
@@ -13,6 +14,7 @@ export type TaskInput<Name extends TaskName> = Parameters<(typeof tasks)[Name]>[
 export type TaskOutput<Name extends TaskName> = Awaited<ReturnType<(typeof tasks)[Name]>>;
 
 /** An error's code does not survive the trip between threads, so errors travel as data. */
-export default function runTask({ name, input }: { name: TaskName; input: never }): Promise<Attempt<unknown>> {
-  return attempt<unknown>(() => tasks[name](input));
+export default function runTask(task: { name: TaskName; input: never; cancel: Int32Array }): Promise<Attempt<unknown>> {
+  watchCancelFlag(task.cancel);
+  return attempt<unknown>(() => tasks[task.name](task.input));
 }

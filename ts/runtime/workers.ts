@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
 import { z } from 'zod';
 import { holdExitForWorkers } from '../native/exit-guard.js';
+import { cancelled } from '../support/cancel.js';
 import { type Attempt, fail, messageOf, valueOrRaise } from '../support/errors.js';
 import { packagePath } from '../support/package.js';
 import type { TaskInput, TaskName, TaskOutput } from './tasks.js';
@@ -39,30 +40,39 @@ export class Workers {
   readonly #entry: { pool: Piscina; users: number };
   readonly #unfinished: Set<Promise<unknown>> = new Set();
   readonly #waiting: (() => void)[] = [];
+  readonly #cancel: Int32Array = new Int32Array(new SharedArrayBuffer(4));
+  readonly #signal?: AbortSignal;
   #submitted = 0;
-  #abandoned = false;
   #closing?: Promise<void>;
 
-  constructor(threads: number) {
+  /** `signal` calls off the tasks, each of which then fails with `ABORTED`. */
+  constructor(threads: number, signal?: AbortSignal) {
+    if (signal?.aborted) cancelled();
+    this.#signal = signal;
+    signal?.addEventListener('abort', this.#callOff);
     this.threads = threads;
     this.#entry = pools.get(threads) ?? { pool: startPool(threads), users: 0 };
     this.#entry.users++;
     pools.set(threads, this.#entry);
   }
 
+  readonly #callOff = (): void => void Atomics.store(this.#cancel, 0, 1);
+
   async run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>> {
     if (this.#closing) fail('MODEL_CLOSED', 'the model is closed; load it again');
     const task = this.#submit(name, input);
     this.#unfinished.add(task);
-    return valueOrRaise(await task.finally(() => this.#unfinished.delete(task))) as TaskOutput<Name>;
+    const result = await task.finally(() => this.#unfinished.delete(task));
+    if (this.#signal?.aborted) cancelled();
+    return valueOrRaise(result) as TaskOutput<Name>;
   }
 
   /** Tasks wait here rather than in the pool, so that those of a failed run can be dropped. */
   async #submit(name: TaskName, input: unknown): Promise<Attempt<unknown>> {
     if (this.#submitted++ >= 2 * this.threads) await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
-      if (this.#abandoned) throw new Error('the run was abandoned');
-      return await this.#entry.pool.run({ name, input });
+      if (this.#cancel[0] === 1) throw new Error('the run was abandoned');
+      return await this.#entry.pool.run({ name, input, cancel: this.#cancel });
     } catch (error) {
       return { fault: { code: 'INTERNAL', message: `a worker failed: ${messageOf(error)}` } };
     } finally {
@@ -71,15 +81,16 @@ export class Workers {
     }
   }
 
-  /** Closes without starting the tasks that still wait. */
+  /** Closes without starting the tasks that still wait, and asks those under way to stop. */
   abandon(): Promise<void> {
-    this.#abandoned = true;
+    this.#callOff();
     return this.close();
   }
 
   /** Never interrupts a task: ending a worker inside ONNX Runtime aborts the process. */
   close(): Promise<void> {
     this.#closing ??= Promise.all(this.#unfinished).then(() => {
+      this.#signal?.removeEventListener('abort', this.#callOff);
       if (--this.#entry.users > 0) return;
       pools.delete(this.threads);
       return this.#entry.pool.close();

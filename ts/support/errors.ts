@@ -17,6 +17,10 @@ export type ErrorCode =
   | 'TOO_FEW_ROWS'
   | 'BAD_MODEL'
   | 'MODEL_CLOSED'
+  | 'ABORTED'
+  | 'DIVERGED'
+  | 'BAD_BACKBONE'
+  | 'BAD_CUBE'
   | 'WEIGHTS_UNAVAILABLE'
   | 'NO_BINARY'
   | 'INTERNAL';

@@ -53,16 +53,8 @@ const compareOptions = z.strictObject({
 
 /** Every recipe is tuned and tested on the same folds. */
 export async function compare(data: Dataset, options: CompareOptions): Promise<Comparison> {
-  const {
-    recipes: sources,
-    study: studyName,
-    protocol,
-    backbone,
-    folds,
-    seed,
-    threads,
-    onProgress,
-  } = checked(compareOptions, options, 'INVALID_OPTION', 'options');
+  const given = checked(compareOptions, options, 'INVALID_OPTION', 'options');
+  const { recipes: sources, study: studyName, protocol, backbone, folds, seed, threads, onProgress, signal } = given;
   if (sources.length === 0 && !studyName)
     fail('INVALID_OPTION', 'there is nothing to compare; give recipes, or a study');
   const paper =
@@ -78,14 +70,13 @@ export async function compare(data: Dataset, options: CompareOptions): Promise<C
   );
   const names = distinctNames(recipes, sources);
 
-  const workers = new Workers(threads);
+  const workers = new Workers(threads, signal);
   try {
     const { study, design } = await setUp(data, recipes, {
+      ...given,
       target,
-      seed,
       workers,
       notes,
-      onProgress,
       groups: paper && range(data.size),
     });
     const splits = paper ? protocolSplits(paper, data, target, seed, notes) : outerSplits(design, folds);

@@ -52,7 +52,9 @@ export interface Setting {
   seed: number;
   workers: Workers;
   notes: Set<string>;
+  cache: boolean;
   onProgress?: OnProgress;
+  signal?: AbortSignal;
   /** Instead of the dataset's groups, or those found in it. */
   groups?: number[];
 }

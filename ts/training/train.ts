@@ -34,21 +34,14 @@ const trainOptions = z.strictObject({
 });
 
 export async function train(data: Dataset, options: TrainOptions = {}): Promise<Model> {
-  const {
-    recipe: source,
-    backbone,
-    validate,
-    folds,
-    seed,
-    threads,
-    onProgress,
-  } = checked(trainOptions, options, 'INVALID_OPTION', 'options');
+  const given = checked(trainOptions, options, 'INVALID_OPTION', 'options');
+  const { recipe: source, backbone, validate, folds, threads, onProgress, signal } = given;
   const notes = new Set<string>();
   const target = trainingTarget(data, notes);
   const recipes = withBackbone([resolveRecipe(source, data)], backbone);
-  const workers = new Workers(threads);
+  const workers = new Workers(threads, signal);
   try {
-    const { study, design, shared } = await setUp(data, recipes, { target, seed, workers, notes, onProgress });
+    const { study, design, shared } = await setUp(data, recipes, { ...given, target, workers, notes });
     const [whole, outer] = [finalSplit(design), validate ? outerSplits(design, folds) : []];
     const run = {
       study,
