@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { backboneGraph } from '../../dist/backbones/built-in.js';
 import { backbone } from '../../dist/backbones/catalogue.js';
-import { backboneGraph } from '../../dist/backbones/session.js';
 import { weightsPath } from '../../dist/backbones/weights.js';
 import { Photo } from '../../dist/data/photo.js';
 import { GRADES, writeSimulatedStudy } from '../../dist/demo/simulated.js';

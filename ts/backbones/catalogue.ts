@@ -1,4 +1,3 @@
-import { fail } from '../support/errors.js';
 import { load } from '../support/package.js';
 
 export interface Backbone {
@@ -9,19 +8,31 @@ export interface Backbone {
   sha256: string;
   bytes: number;
   licence: string;
-  architecture: 'resnet';
+  architecture: 'resnet' | 'inverted-residual' | 'convnext' | 'vgg' | 'squeezenet';
   inputSize: number;
   features: number;
-  mean: number[];
-  deviation: number[];
 }
+
+/** What every backbone's input is normalised by, for red, green and blue. */
+export const IMAGENET = { mean: [0.485, 0.456, 0.406], deviation: [0.229, 0.224, 0.225] };
+
+export const USUAL_SIZE = 224;
 
 const catalogue: Record<string, Omit<Backbone, 'name'>> = load('./models/backbones.json');
 
 export const BACKBONE_NAMES: string[] = Object.keys(catalogue);
 
+export function isOwnFile(name: string): boolean {
+  return /\.onnx$/i.test(name);
+}
+
+/** Case and punctuation do not count, so `EfficientNet_B2` is `efficientnet-b2`. */
+export function catalogueName(given: string): string | undefined {
+  const bare = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
+  return BACKBONE_NAMES.find((name) => bare(name) === bare(given));
+}
+
+/** For one of `BACKBONE_NAMES`. */
 export function backbone(name: string): Backbone {
-  if (!BACKBONE_NAMES.includes(name))
-    fail('INVALID_OPTION', `there is no backbone "${name}"; this release has ${BACKBONE_NAMES.join(', ')}`);
   return { name, ...catalogue[name] };
 }

@@ -1,21 +1,23 @@
-// Writes ONNX graphs. Weights are not copied: the graph points at their bytes in the safetensors file.
+// Writes ONNX graphs. Weights are not copied: the graph points at their bytes in the downloaded file.
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import type { SafetensorsHeader } from '../support/safetensors.js';
 
-const IR_VERSION = 8;
-const OPSET = 17;
+const IR_VERSION = 9;
+const OPSET = 20;
 const FLOAT = 1;
 const EXTERNAL = 1;
+const ATTRIBUTE_FLOAT = 1;
 const ATTRIBUTE_INT = 2;
 const ATTRIBUTE_INTS = 7;
 
-/** A field number of onnx.proto, and a whole number, a text or a nested message. */
+/** A field number of onnx.proto, and a number, a text or a nested message. */
 type Field = [number, number | string | Uint8Array];
 
 function message(...fields: Field[]): Uint8Array {
   const writer = new BinaryWriter();
   for (const [number, value] of fields) {
-    if (typeof value === 'number') writer.tag(number, WireType.Varint).int64(value);
+    if (Number.isInteger(value)) writer.tag(number, WireType.Varint).int64(value as number);
+    else if (typeof value === 'number') writer.tag(number, WireType.Bit32).float(value);
     else if (typeof value === 'string') writer.tag(number, WireType.LengthDelimited).string(value);
     else writer.tag(number, WireType.LengthDelimited).bytes(value);
   }
@@ -53,8 +55,8 @@ export class GraphBuilder {
     return this.#header.tensors[weight].shape;
   }
 
-  weight(name: string): string {
-    const { shape, data_offsets: offsets } = this.#header.tensors[name];
+  weight(name: string, shape: number[] = this.shapeOf(name)): string {
+    const { data_offsets: offsets } = this.#header.tensors[name];
     const place = {
       location: this.#file,
       offset: this.#header.dataStart + offsets[0],
@@ -78,11 +80,11 @@ export class GraphBuilder {
   /** Adds an operator, and returns the name of its output. */
   node(operator: string, inputs: string[], attributes: Record<string, number | number[]> = {}): string {
     const output = `${operator}${this.#nodes.length}`;
-    const encoded = Object.entries(attributes).map(([name, value]) =>
-      Array.isArray(value)
-        ? message([1, name], ...repeated(8, value), [20, ATTRIBUTE_INTS])
-        : message([1, name], [3, value], [20, ATTRIBUTE_INT]),
-    );
+    const encoded = Object.entries(attributes).map(([name, value]) => {
+      if (Array.isArray(value)) return message([1, name], ...repeated(8, value), [20, ATTRIBUTE_INTS]);
+      const [field, type] = Number.isInteger(value) ? [3, ATTRIBUTE_INT] : [2, ATTRIBUTE_FLOAT];
+      return message([1, name], [field, value], [20, type]);
+    });
     this.#nodes.push(message(...repeated(1, inputs), [2, output], [4, operator], ...repeated(5, encoded)));
     return output;
   }

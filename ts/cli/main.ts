@@ -89,7 +89,7 @@ withTrainingOptions(
 withTrainingOptions(
   command('compare <tables...>', 'test recipes side by side on the same folds', 'compare')
     .option('--recipe <name|file>', 'a preset or a JSON file; repeat it', repeatable)
-    .option('--study <name>', "a paper's grid of recipes: lamb or lettuce")
+    .option('--study <name>', "a paper's grid of recipes: lamb, fish, lettuce or plum")
     .addOption(new Option('--protocol <name>', "validate as the study's paper did").choices(['nested', 'paper'])),
 );
 withDataOptions(

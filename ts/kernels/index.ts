@@ -2,6 +2,7 @@
 export { type ErrorCode, SpectrogradeError } from '../support/errors.js';
 export * from './linear.js';
 export type { Matrix, MatrixLike, Vector } from './matrix.js';
+export * from './neural.js';
 export * from './photos.js';
 export * from './spectra.js';
 export * from './statistics.js';

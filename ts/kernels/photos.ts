@@ -64,3 +64,23 @@ export function photoFeatures(subject: Subject, names: string[] = photoFeatureNa
 export function halve(subject: Subject): Subject {
   return native.halve(subject, maskOf(subject));
 }
+
+/** One of eight ways: bit 0 of `way` mirrors it across, bit 1 down, and bit 2 then swaps its axes. */
+export function turn(subject: Subject, way: number): Subject {
+  const turned = native.turn(subject, maskOf(subject), wholeNumber(way, 'way', 7));
+  return subject.mask ? turned : { ...turned, mask: undefined };
+}
+
+/** Red less blue, as a grey photo. */
+export function chroma(subject: Subject): Subject {
+  return { ...subject, rgb: native.chroma(subject) };
+}
+
+/** Red, green and blue planes of `size` x `size`, from 0 to 1: a masked subject centred on black, or the photo stretched. */
+export function square(subject: Subject, size: number): Float32Array {
+  return native.square(subject, wholeNumber(size, 'size'), subject.mask);
+}
+
+export function redRatioAndCircularity(subject: Subject): number[] {
+  return native.redRatioAndCircularity(subject, maskOf(subject));
+}

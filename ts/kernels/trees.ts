@@ -1,8 +1,8 @@
 import { native } from '../native/addon.js';
-import type { BoostModel, CartTree } from '../native/binding.js';
+import type { BoostModel, CartTree, Forest } from '../native/binding.js';
 import { type Matrix, type MatrixLike, toMatrix, toVector, type Vector, wholeNumber } from './matrix.js';
 
-export type { BoostModel, CartTree };
+export type { BoostModel, CartTree, Forest };
 
 /** The unpruned tree. With `classes`, `y` holds class numbers. */
 export function cartFit(
@@ -26,6 +26,35 @@ export function cartPredict(tree: CartTree, x: MatrixLike, alpha: number = 0): M
     rows: samples.rows,
     cols: tree.values.length / tree.rights.length,
   };
+}
+
+export interface ForestOptions {
+  /** With it, `y` holds class numbers. */
+  classes?: number;
+  trees?: number;
+  /** How many columns each split tries: by default the square root of them for classes, and a third for numbers. */
+  tries?: number;
+  minLeaf?: number;
+  seed?: number;
+}
+
+export function forestFit(x: MatrixLike, y: Vector, options: ForestOptions = {}): Forest {
+  const samples = toMatrix(x, 'x');
+  const { classes = 0, trees = 100, minLeaf = 1, seed = 0 } = options;
+  const { tries = Math.max(1, Math.floor(classes > 0 ? Math.sqrt(samples.cols) : samples.cols / 3)) } = options;
+  return native.forestFit(samples, toVector(y, 'y'), wholeNumber(classes, 'classes', 1000), {
+    trees: wholeNumber(trees, 'trees', 100_000),
+    tries: wholeNumber(tries, 'tries'),
+    minLeaf: wholeNumber(minLeaf, 'minLeaf'),
+    seed,
+  });
+}
+
+/** The trees' mean class shares, or their mean number. */
+export function forestPredict(forest: Forest, x: MatrixLike): Matrix {
+  const samples = toMatrix(x, 'x');
+  const cols = forest.values.length / forest.rights.length;
+  return { data: native.forestPredict(forest, samples), rows: samples.rows, cols };
 }
 
 export interface BoostOptions {

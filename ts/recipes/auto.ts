@@ -4,8 +4,8 @@ import { takeRows } from '../kernels/matrix.js';
 import { savgol, snv } from '../kernels/spectra.js';
 import type { Configured } from '../steps/apply.js';
 import { quietBands } from '../steps/trim-noise.js';
-import { range } from '../support/lists.js';
-import { PHOTO_STEPS, PHOTO_SVM_GRID } from './parts.js';
+import { combinations, range } from '../support/lists.js';
+import { PHOTO_STEPS, PHOTO_SVM_GRID, wholePhoto } from './parts.js';
 import type { Branch, Pipeline, Recipe } from './recipe.js';
 
 /** With fewer rows a class, a kernel model wins the inner folds mostly by luck. */
@@ -64,7 +64,7 @@ function staysUneven(spec: SpectrumSpec, slope: Configured, { samples }: DataSha
 
 /** Ways to turn an input into numbers, those that suit the most data first. */
 function preparations(spec: InputSpec, shape: DataShape): Configured[][] {
-  if (spec.kind === 'photo') return [[...PHOTO_STEPS]];
+  if (spec.kind === 'photo') return [[...PHOTO_STEPS], [...wholePhoto('resnet18'), STANDARDIZE]];
   if (spec.kind === 'features') return [spec.categories ? [{ step: 'one-hot' }] : []];
   const slopes = derivatives(spec.axis.length).slice(0, shape.size > VERY_MANY_ROWS ? 2 : undefined);
   const lateSnv = shape.target?.classes.length
@@ -78,7 +78,8 @@ function membersFor(spec: InputSpec, shape: DataShape): Pipeline[] {
     estimators.map((estimator) => ({ branches: [{ input: spec.name, steps }], estimator }));
   const kernels = kernelModels(shape);
   return preparations(spec, shape).flatMap((steps, rank) => {
-    if (spec.kind === 'photo') return each([...steps, { step: 'decorrelate' }], [...LINEAR, PHOTO_SVM_GRID]);
+    if (spec.kind === 'photo')
+      return each(rank > 0 ? steps : [...steps, { step: 'decorrelate' }], [...LINEAR, PHOTO_SVM_GRID]);
     const scaled = [...steps, STANDARDIZE];
     if (spec.kind === 'features') {
       const trees =
@@ -102,11 +103,12 @@ function fusedMembers(shape: DataShape): Pipeline[] {
       : [];
   const teams = inputs.length > 2 ? [...pairs, inputs] : pairs;
   return teams.flatMap((team) => {
-    // With spectra, once as a derivative and once as they are.
-    const variants = team.some(({ kind }) => kind === 'spectrum') ? [true, false] : [true];
-    return variants.flatMap((prepared) => {
+    // Spectra as a derivative and as they are; photos as colour and texture and through a CNN.
+    const ways = (kind: InputSpec['kind']): number[] => (team.some((spec) => spec.kind === kind) ? [0, 1] : [0]);
+    return combinations([ways('spectrum'), ways('photo')]).flatMap(([raw, deep]) => {
       const branches = team.map((spec): Branch => {
-        const steps = prepared || spec.kind !== 'spectrum' ? preparations(spec, shape)[0] : [];
+        const steps =
+          raw && spec.kind === 'spectrum' ? [] : preparations(spec, shape)[spec.kind === 'photo' ? deep : 0];
         // Selection by correlation would drop a photo that matters only together with another input.
         return {
           input: spec.name,

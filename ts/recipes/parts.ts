@@ -1,5 +1,6 @@
 // Pieces that presets, studies and `auto` share.
 import type { Configured } from '../steps/apply.js';
+import type { Branch } from './recipe.js';
 
 export const SVM_GRID: Configured = {
   step: 'svm',
@@ -17,3 +18,30 @@ export const PHOTO_STEPS: readonly Configured[] = [
   { step: 'deskew' },
   { step: 'standardize' },
 ];
+
+/** The whole frame through a backbone. It is decoded at little more than the backbone's size. */
+export function wholePhoto(backbone: string): Configured[] {
+  return [{ step: 'segment', backdrop: 'none', megapixels: 0.1 }, { step: 'frame' }, { step: 'embed', backbone }];
+}
+
+export function fishPhoto(backbone: string): Branch {
+  return { input: 'photo', steps: [...wholePhoto(backbone), { step: 'dense' }, { step: 'min-max' }] };
+}
+
+export const FISH_SENSOR: Branch = {
+  input: 'sensor',
+  steps: [{ step: 'one-hot' }, { step: 'histogram' }, { step: 'standardize' }],
+};
+
+export function plumPhoto(backbone: string, ...first: Configured[]): Branch {
+  return { input: 'photo', steps: [...first, { step: 'segment' }, { step: 'frame' }, { step: 'embed', backbone }] };
+}
+
+export const PLUM_SHAPE: Branch = {
+  input: 'photo',
+  steps: [{ step: 'segment' }, { step: 'shape' }, { step: 'standardize' }],
+};
+
+export function plumSpectrum(...first: Configured[]): Branch {
+  return { input: 'spectrum', steps: [...first, { step: 'moving-average' }, { step: 'standardize' }] };
+}

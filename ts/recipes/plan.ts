@@ -1,5 +1,5 @@
 // A recipe's grid as a tree of steps, in which candidates that start alike share their first nodes.
-import { findInput, type InputSpec } from '../data/inputs.js';
+import { findInput, type InputSpec, USUAL_NAME } from '../data/inputs.js';
 import type { Task } from '../data/target.js';
 import type { Configured } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
@@ -123,11 +123,18 @@ function suitedPipelines(recipe: Recipe, task: Task): [number, Pipeline][] {
   );
 }
 
+/** Any one input that is not a photo can stand as the `sensor`. */
+export function branchInput(inputs: readonly InputSpec[], name: string): InputSpec | undefined {
+  const others = inputs.filter(({ kind }) => kind !== 'photo');
+  return findInput(inputs, name) ?? (name === USUAL_NAME.features && others.length === 1 ? others[0] : undefined);
+}
+
 function inputFor({ input }: Branch, recipe: Recipe, inputs: readonly InputSpec[]): InputSpec {
   const has = listed(inputs.map(({ name, kind }) => `"${name}" (${kind})`));
-  const remedy = 'add that input to the data, or choose or edit a recipe to name one of those';
+  const how = input === USUAL_NAME.features ? ' (name its columns with --features)' : '';
+  const remedy = `add that input to the data${how}, or choose or edit a recipe to name one of those`;
   return (
-    findInput(inputs, input) ??
+    branchInput(inputs, input) ??
     fail(
       'MISSING_INPUT',
       `${recipe.name ?? 'the recipe'} needs one input "${input}", and the data has ${has}; ${remedy}`,

@@ -1,7 +1,16 @@
 import { spectrumSpec } from '../data/axis.js';
 import { range } from '../support/lists.js';
 import { autoRecipe } from './auto.js';
-import { PHOTO_STEPS, PHOTO_SVM_GRID, SVM_GRID } from './parts.js';
+import {
+  FISH_SENSOR,
+  fishPhoto,
+  PHOTO_STEPS,
+  PHOTO_SVM_GRID,
+  PLUM_SHAPE,
+  plumPhoto,
+  plumSpectrum,
+  SVM_GRID,
+} from './parts.js';
 import type { Branch, Recipe } from './recipe.js';
 
 const gadf: Branch = {
@@ -15,6 +24,8 @@ const gadf: Branch = {
     { step: 'svm-rfe', keep: 0.1 },
   ],
 };
+
+const FUSING_MLP = { step: 'mlp', l2: [1, 0.01] };
 
 export const PRESETS: readonly Recipe[] = [
   // As it stands for a typical table of spectra. Training by name makes it anew for the data in hand.
@@ -50,5 +61,31 @@ export const PRESETS: readonly Recipe[] = [
     description: 'Spectra and photos as above, fused before the SVM (the lamb paper).',
     branches: [gadf, { input: 'photo', steps: PHOTO_STEPS.with(1, { step: 'color-texture' }) }],
     estimator: SVM_GRID,
+  },
+  {
+    name: 'cnn-sensor-mlp',
+    description:
+      'Photos through ResNet50 and a trained layer, fused with a sensor or spectrum in an MLP (the fish paper).',
+    branches: [fishPhoto('resnet50'), FISH_SENSOR],
+    estimator: FUSING_MLP,
+  },
+  {
+    name: 'cnn-mlp',
+    description: 'Photos alone, as in cnn-sensor-mlp.',
+    branches: [fishPhoto('resnet50')],
+    estimator: FUSING_MLP,
+  },
+  {
+    name: 'bimodal-net',
+    description:
+      'Photos through ResNet50, their redness and roundness, and spectra through a 1-D CNN, in one network (the plum paper).',
+    branches: [plumPhoto('resnet50', { step: 'augment' }), PLUM_SHAPE, plumSpectrum()],
+    estimator: { step: 'bimodal-net' },
+  },
+  {
+    name: 'cnn-1d',
+    description: 'Spectra alone, as in bimodal-net.',
+    branches: [plumSpectrum()],
+    estimator: { step: 'cnn-1d' },
   },
 ];

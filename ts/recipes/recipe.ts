@@ -66,7 +66,7 @@ const DESCRIPTIONS: Record<ValueKind, string> = {
   table: 'numbers',
   photos: 'photos',
   subjects: 'subjects from "segment"',
-  images: 'images from "field"',
+  images: 'images from "field" or "frame"',
 };
 
 /** `source` names the recipe in errors. */
@@ -136,6 +136,7 @@ export function checkFlow({ input, steps }: Branch, start: ValueKind): void {
   };
   const end = steps.reduce((kind, { step: name }) => {
     const step = STEPS.get(name);
+    if (step?.role === 'filter' && !step.exclude) return kind;
     const { takes, gives } = step && 'takes' in step ? step : ({ takes: 'table', gives: 'table' } as const);
     check(`"${name}"`, takes, kind);
     return gives;

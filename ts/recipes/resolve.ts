@@ -1,4 +1,7 @@
 import { existsSync } from 'node:fs';
+import type { Configured } from '../steps/apply.js';
+import { backboneSetting } from '../steps/embed.js';
+import { checked } from '../support/checked.js';
 import { fail } from '../support/errors.js';
 import { readJson } from '../support/files.js';
 import { autoRecipe, type DataShape } from './auto.js';
@@ -29,15 +32,21 @@ export function resolveRecipe(source: RecipeSource, data: DataShape): Recipe {
   return { ...recipe, name: recipe.name ?? source };
 }
 
-/** The recipes with `backbone` in every `embed` step. Fails if none has one. */
-export function withBackbone(all: Recipe[], backbone: string | undefined): Recipe[] {
-  if (backbone === undefined) return all;
-  const copies = structuredClone(all);
-  const embeds = copies
-    .flatMap(pipelinesOf)
-    .flatMap(({ branches }) => branches.flatMap(({ steps }) => steps.filter(({ step }) => step === 'embed')));
-  if (embeds.length === 0)
+function embedsOf(recipe: Recipe): Configured[] {
+  return pipelinesOf(recipe).flatMap(({ branches }) =>
+    branches.flatMap(({ steps }) => steps.filter(({ step }) => step === 'embed')),
+  );
+}
+
+/** The recipes with `given` in every `embed` step. Fails if none has one. */
+export function withBackbone(all: Recipe[], given: string | undefined): Recipe[] {
+  if (given === undefined) return all;
+  const backbone = checked(backboneSetting, given, 'INVALID_OPTION', 'options.backbone');
+  if (all.flatMap(embedsOf).length === 0)
     fail('INVALID_OPTION', `the backbone "${backbone}" has no use, since no recipe here has an "embed" step`);
-  for (const step of embeds) step.backbone = backbone;
-  return copies;
+  return all.map((recipe) => {
+    const copy = structuredClone(recipe);
+    for (const step of embedsOf(copy)) step.backbone = backbone;
+    return copy;
+  });
 }

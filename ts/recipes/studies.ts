@@ -1,10 +1,11 @@
 // Each paper's grid of methods, as recipes to compare on the user's data.
-import { BACKBONE_NAMES } from '../backbones/catalogue.js';
+import { isIndex } from '../data/axis.js';
 import { findInput, type InputSpec } from '../data/inputs.js';
 import { FIELD_KINDS } from '../kernels/spectra.js';
 import type { Configured } from '../steps/apply.js';
 import { counted } from '../support/text.js';
-import { SVM_GRID } from './parts.js';
+import { FISH_SENSOR, fishPhoto, PLUM_SHAPE, plumPhoto, plumSpectrum, SVM_GRID } from './parts.js';
+import { branchInput } from './plan.js';
 import type { Branch, Pipeline, Recipe } from './recipe.js';
 
 export interface Protocol {
@@ -17,6 +18,14 @@ export interface Protocol {
 }
 
 type Named = Pipeline & { name: string };
+
+/** What a study is fitted to. */
+export interface Occasion {
+  inputs: readonly InputSpec[];
+  paperProtocol: boolean;
+  /** In place of the paper's own. */
+  backbone?: string;
+}
 
 const steps = (...names: string[]): Configured[] => names.map((step) => ({ step }));
 
@@ -38,11 +47,13 @@ function lettuce(): Named[] {
   );
 }
 
-function lamb(screenedAlready: boolean): Named[] {
+function lamb({ paperProtocol: screenedAlready, backbone }: Occasion): Named[] {
   const smoothed: Configured[] = [
     ...(screenedAlready ? [] : [{ step: 'screen', scope: 'pooled' }]),
     { step: 'savgol' },
   ];
+  const backbones = backbone ? [backbone] : ['resnet18', 'squeezenet', 'mobilenetv2'];
+  const [first] = backbones;
   const deep = (kind: string, backbone: string, keep: number): Branch => ({
     input: 'spectrum',
     steps: [
@@ -66,22 +77,72 @@ function lamb(screenedAlready: boolean): Named[] {
   return [
     ...classified('plain spectra', [{ input: 'spectrum', steps: smoothed }], { step: 'knn' }),
     ...FIELD_KINDS.flatMap((kind) =>
-      BACKBONE_NAMES.flatMap((backbone) => classified(`${kind} ${backbone}`, [deep(kind, backbone, 1)])),
+      backbones.flatMap((backbone) => classified(`${kind} ${backbone}`, [deep(kind, backbone, 1)])),
     ),
-    ...[20, 10, 5].flatMap((percent) =>
-      classified(`gadf resnet18 ${percent}%`, [deep('gadf', 'resnet18', percent / 100)]),
-    ),
+    ...[20, 10, 5].flatMap((percent) => classified(`gadf ${first} ${percent}%`, [deep('gadf', first, percent / 100)])),
     ...classified('all photo features', [photo()]),
     ...classified('selected photo features', [photo('spearman')]),
     ...[100, 20, 10, 5].flatMap((percent) =>
-      classified(`gadf resnet18 ${percent}% + photo`, [deep('gadf', 'resnet18', percent / 100), photo('spearman')]),
+      classified(`gadf ${first} ${percent}% + photo`, [deep('gadf', first, percent / 100), photo('spearman')]),
     ),
   ];
 }
 
-export type StudyName = 'lamb' | 'lettuce';
+function fish({ backbone }: Occasion): Named[] {
+  const backbones = backbone ? [backbone] : ['resnet50', 'mobilenetv2', 'efficientnet-b2', 'convnext-base'];
+  const sources: [string, Branch[]][] = [
+    ['sensor', [FISH_SENSOR]],
+    ...backbones.flatMap((backbone): [string, Branch[]][] => [
+      [backbone, [fishPhoto(backbone)]],
+      [`${backbone} + sensor`, [fishPhoto(backbone), FISH_SENSOR]],
+    ]),
+  ];
+  return sources.flatMap(([name, branches]) =>
+    steps('svm', 'forest', 'mlp').map((estimator) => ({ name: `${name} + ${estimator.step}`, branches, estimator })),
+  );
+}
 
-export const STUDIES: Record<StudyName, { recipes(paperProtocol: boolean): Named[]; protocol: Protocol }> = {
+function plum({ inputs, backbone = 'vgg16' }: Occasion): Named[] {
+  const spec = findInput(inputs, 'spectrum');
+  const reaches =
+    spec?.kind === 'spectrum' && spec.unit !== 'cm-1' && spec.axis[0] <= 950 && (spec.axis.at(-1) as number) >= 1550;
+  const crop = reaches && !isIndex(spec.axis) ? [{ step: 'crop', ranges: '900:1350,1400:1600' }] : [];
+  const network = (name: string, branches: Branch[], settings = {}): Named => ({
+    name,
+    branches,
+    estimator: { step: 'bimodal-net', ...settings },
+  });
+  const [photo, spectrum] = [plumPhoto(backbone, { step: 'augment' }), plumSpectrum(...crop)];
+  const all = [photo, PLUM_SHAPE, spectrum];
+  const compared = [
+    network('bimodal-net', all),
+    network(`${backbone} alone`, [photo]),
+    { name: 'cnn-1d alone', branches: [spectrum], estimator: { step: 'cnn-1d' } },
+  ];
+  return [
+    ...compared,
+    network('bimodal-net without red ratio and circularity', [photo, spectrum]),
+    network('bimodal-net without augmentation', all.with(0, plumPhoto(backbone))),
+    network('bimodal-net without class weights', all, { balance: 0 }),
+    network('bimodal-net without the residual block', all, { residual: false }),
+    ...compared.map(({ name, branches: [first, ...others], estimator }) => ({
+      name: `${name}, 33% of training labels wrong`,
+      branches: [{ ...first, steps: [...first.steps, { step: 'label-noise' }] }, ...others],
+      estimator,
+    })),
+  ];
+}
+
+export type StudyName = 'lamb' | 'fish' | 'lettuce' | 'plum';
+
+interface Study {
+  recipes(occasion: Occasion): Named[];
+  protocol: Protocol;
+}
+
+const FIVE_FOLDS: Protocol = { description: 'stratified 5-fold cross-validation of rows, ignoring groups', folds: 5 };
+
+export const STUDIES: Record<StudyName, Study> = {
   lamb: {
     recipes: lamb,
     protocol: {
@@ -91,22 +152,19 @@ export const STUDIES: Record<StudyName, { recipes(paperProtocol: boolean): Named
       screenFirst: true,
     },
   },
-  lettuce: {
-    recipes: lettuce,
-    protocol: { description: 'stratified 5-fold cross-validation of rows, ignoring groups', folds: 5 },
+  fish: { recipes: fish, protocol: FIVE_FOLDS },
+  lettuce: { recipes: lettuce, protocol: FIVE_FOLDS },
+  plum: {
+    recipes: plum,
+    protocol: { description: 'one stratified 64/16/20 split of rows, ignoring groups', folds: 5, testFolds: 1 },
   },
 };
 
 /** The study's recipes for which the data has the inputs. If it has none, all are returned, to fail by name. */
-export function studyRecipes(
-  name: StudyName,
-  inputs: readonly InputSpec[],
-  paperProtocol: boolean,
-  notes: Set<string>,
-): Recipe[] {
-  const all = STUDIES[name].recipes(paperProtocol);
+export function studyRecipes(name: StudyName, occasion: Occasion, notes: Set<string>): Recipe[] {
+  const all = STUDIES[name].recipes(occasion);
   const lacking = ({ branches }: Named): string[] =>
-    branches.map(({ input }) => input).filter((input) => !findInput(inputs, input));
+    branches.map(({ input }) => input).filter((input) => !branchInput(occasion.inputs, input));
   const possible = all.filter((recipe) => lacking(recipe).length === 0);
   if (possible.length < all.length)
     notes.add(

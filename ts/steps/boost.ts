@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Table } from '../data/frame.js';
 import { type BoostModel, boostFit, boostPredict } from '../kernels/trees.js';
 import { range } from '../support/lists.js';
-import { estimator, type FitContext } from './step.js';
+import { estimator, type FitContext, withSeparateFits } from './step.js';
 
 const schema = z.strictObject({
   trees: z.int().min(1).max(10_000).default(1000),
@@ -18,13 +18,13 @@ function grow(input: Table, settings: z.output<typeof schema>, { target, seed }:
   return boostFit(input, target.values, { ...settings, classes: target.classes.length, categorical, seed });
 }
 
-export const boost = estimator({
-  name: 'boost',
-  role: 'estimator',
-  takesText: true,
-  settings: schema,
-  fit: grow,
-  score: (input, model) => boostPredict(model, input).data,
-  sweep: (input, test, grid, context) =>
-    grid.map((settings) => boostPredict(grow(input, settings, context), test).data),
-});
+export const boost = estimator(
+  withSeparateFits({
+    name: 'boost',
+    role: 'estimator',
+    takesText: true,
+    settings: schema,
+    fit: grow,
+    score: (input, model) => boostPredict(model, input).data,
+  }),
+);

@@ -1,5 +1,6 @@
 // Shared by the steps whose columns are independent of each other, so that unwanted ones can be left out.
 import { pickNamed, type Table } from '../data/frame.js';
+import { native } from '../native/addon.js';
 
 interface PerColumn {
   names: string[];
@@ -23,4 +24,21 @@ export const keepsColumns = {
   gives: 'table',
   apply: (input: Table, { names }: PerColumn): Table => pickNamed(input, names),
   narrow: narrowColumns<PerColumn>,
+} as const;
+
+interface Rescaling extends PerColumn {
+  means: Float64Array;
+  deviations: Float64Array;
+}
+
+/** The scoring half of every step that shifts and divides each column. */
+export const rescalesColumns = {
+  role: 'learned',
+  takes: 'table',
+  gives: 'table',
+  apply(input: Table, { names, means, deviations }: Rescaling): Table {
+    const used = pickNamed(input, names);
+    return { ...used, data: native.standardize(used, means, deviations) };
+  },
+  narrow: narrowColumns<Rescaling>,
 } as const;

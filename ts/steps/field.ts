@@ -12,7 +12,8 @@ export const field = transform({
   gives: 'images',
   settings: z.strictObject({
     kind: z.enum(FIELD_KINDS).default('gadf'),
-    size: z.int().min(32).max(1024).default(224),
+    /** The backbone's own by default. */
+    size: z.int().min(32).max(1024).optional(),
     bins: z.int().min(2).max(256).default(8),
     threshold: z.number().gt(0).lt(1).optional(),
   }),
@@ -20,8 +21,8 @@ export const field = transform({
   apply: (input, settings) => ({
     kind: 'images' as const,
     rows: input.rows,
-    async load(row) {
-      const image = encode(rowOf(input, row), { ...settings, unitRange: true });
+    async load(row, size) {
+      const image = encode(rowOf(input, row), { ...settings, size: settings.size ?? size, unitRange: true });
       return Number.isNaN(image.data[0]) ? fail('BAD_SPECTRUM', FLAT_SPECTRUM) : image;
     },
   }),

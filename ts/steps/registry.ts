@@ -1,18 +1,27 @@
 import { absorbance } from './absorbance.js';
+import { augment } from './augment.js';
 import { boost } from './boost.js';
 import { cart } from './cart.js';
 import { colorTexture } from './color-texture.js';
+import { bimodalNet, cnn1d } from './convolutional.js';
 import { crop } from './crop.js';
 import { decorrelate } from './decorrelate.js';
+import { dense } from './dense.js';
 import { derivative } from './derivative.js';
 import { deskew } from './deskew.js';
 import { discriminants } from './discriminants.js';
 import { embed } from './embed.js';
 import { field } from './field.js';
+import { forest } from './forest.js';
+import { frame } from './frame.js';
+import { histogram } from './histogram.js';
 import { kernelRidge } from './kernel-ridge.js';
 import { knn } from './knn.js';
 import { l2 } from './l2.js';
+import { labelNoise } from './label-noise.js';
 import { lda } from './lda.js';
+import { minMax } from './min-max.js';
+import { mlp } from './mlp.js';
 import { movingAverage } from './moving-average.js';
 import { msc } from './msc.js';
 import { oneHot } from './one-hot.js';
@@ -22,6 +31,7 @@ import { ridge } from './ridge.js';
 import { savgol } from './savgol.js';
 import { screen } from './screen.js';
 import { segment } from './segment.js';
+import { shape } from './shape.js';
 import { snv } from './snv.js';
 import { spa } from './spa.js';
 import { spearman } from './spearman.js';
@@ -32,10 +42,10 @@ import { svmRfe } from './svm-rfe.js';
 import { trimNoise } from './trim-noise.js';
 
 const all: Step[] = [
-  ...[crop, trimNoise, absorbance, savgol, movingAverage, derivative, snv, msc, l2, screen],
-  ...[field, embed, segment, colorTexture],
-  ...[oneHot, standardize, deskew, decorrelate, pca, ...discriminants, spa, spearman, svmRfe],
-  ...[pls, lda, ridge, svm, kernelRidge, knn, cart, boost],
+  ...[crop, trimNoise, absorbance, savgol, movingAverage, derivative, snv, msc, l2, screen, histogram],
+  ...[field, embed, segment, colorTexture, shape, frame, augment, labelNoise],
+  ...[oneHot, standardize, minMax, deskew, decorrelate, pca, dense, ...discriminants, spa, spearman, svmRfe],
+  ...[pls, lda, ridge, svm, kernelRidge, knn, cart, forest, boost, mlp, cnn1d, bimodalNet],
 ];
 
 export const STEPS: ReadonlyMap<string, Step> = new Map(all.map((step) => [step.name, step]));

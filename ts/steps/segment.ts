@@ -15,6 +15,7 @@ const SURVEYED_PHOTOS = 31;
 const SMALLEST_SHARE = 0.5;
 /** A region this many times smaller than any subject in training is a speck, found because the backdrop is hidden. */
 const SPECK = 8;
+const KEPT_SUBJECTS = 4;
 
 interface State {
   backdrop: 'dark' | 'light' | 'none';
@@ -113,9 +114,14 @@ export const segment = transform({
     );
     return { backdrop, threshold, longSide, leastShare: Math.min(...seen.map(({ share }) => share)) / SPECK, traits };
   },
-  apply: ({ sources, rows }, state) => ({
-    kind: 'subjects' as const,
-    rows,
-    load: async (row) => subjectOf(await Photo.open(sources[row]), state),
-  }),
+  apply({ sources, rows }, state) {
+    // Several branches may read a scoring batch's subjects, which are decoded once.
+    const recent = new Map<number, Promise<Subject>>();
+    const load = (row: number): Promise<Subject> => {
+      const subject = recent.get(row) ?? Photo.open(sources[row]).then((photo) => subjectOf(photo, state));
+      if (rows <= KEPT_SUBJECTS) recent.set(row, subject);
+      return subject;
+    };
+    return { kind: 'subjects' as const, rows, load };
+  },
 });

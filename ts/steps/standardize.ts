@@ -1,15 +1,12 @@
 import { z } from 'zod';
-import { pickNamed } from '../data/frame.js';
 import { native } from '../native/addon.js';
-import { narrowColumns } from './columnwise.js';
+import { rescalesColumns } from './columnwise.js';
 import { varianceUnit } from './scale.js';
 import { transform } from './step.js';
 
 export const standardize = transform({
   name: 'standardize',
-  role: 'learned',
-  takes: 'table',
-  gives: 'table',
+  ...rescalesColumns,
   settings: z.strictObject({
     /** `each` column, or the `block` as a whole, gets unit variance; `both` weighs branches equally whatever their width. */
     scale: z.enum(['each', 'block', 'both']).default('each'),
@@ -23,9 +20,4 @@ export const standardize = transform({
       deviations: deviations.map((own) => (scale === 'block' ? block : block * own)),
     };
   },
-  apply(input, { names, means, deviations }) {
-    const used = pickNamed(input, names);
-    return { ...used, data: native.standardize(used, means, deviations) };
-  },
-  narrow: narrowColumns,
 });

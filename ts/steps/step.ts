@@ -1,8 +1,10 @@
 import type { z } from 'zod';
+import type { Image } from '../backbones/session.js';
 import type { Photos, Table } from '../data/frame.js';
 import type { Target, Task } from '../data/target.js';
 import type { Subject } from '../kernels/photos.js';
 import { shielded } from '../native/exit-guard.js';
+import { cancelled, isCancelled } from '../support/cancel.js';
 import { type Fault, fail, faultOf, SpectrogradeError } from '../support/errors.js';
 import type { OnProgress } from '../support/progress.js';
 
@@ -10,7 +12,8 @@ import type { OnProgress } from '../support/progress.js';
 export interface Lazy<Kind, Row> {
   kind: Kind;
   rows: number;
-  load(row: number): Promise<Row>;
+  /** An image comes at the `size` that its reader asks for, unless the recipe fixes one. */
+  load(row: number, size?: number): Promise<Row>;
 }
 
 /** What flows between steps. */
@@ -18,8 +21,7 @@ export interface Values {
   table: Table;
   photos: Photos;
   subjects: Lazy<'subjects', Subject>;
-  /** Square, one channel, from 0 to 1. */
-  images: Lazy<'images', { data: Float32Array; size: number }>;
+  images: Lazy<'images', Image>;
 }
 
 export type ValueKind = keyof Values;
@@ -30,6 +32,10 @@ export type RowFaults = Map<number, Fault>;
 
 export interface FitContext {
   target: Target;
+  /** Each row's group. */
+  groups: number[];
+  /** For an estimator: how its columns divide among the recipe's branches. */
+  branches?: { width: number; isSpectrum: boolean }[];
   seed: number;
   /** Tells the user something about the fit. */
   note(text: string): void;
@@ -66,15 +72,24 @@ export interface Transform<
   /** A state that gives only the `wanted` columns (all, if absent), and the columns that it then needs (likewise). */
   narrow?(state: State, wanted: ReadonlySet<string> | undefined): { state: State; needs?: string[] };
   /** Fetches what the step needs, on the main thread. It is given the settings in training and the state in scoring. */
-  prepare?(step: z.output<Schema> | State, onProgress?: OnProgress): Promise<void>;
+  prepare?(step: z.output<Schema> | State, onProgress?: OnProgress, signal?: AbortSignal): Promise<void>;
   /** Why a row comes out as NaN. */
   whyNotFinite?: string;
 }
 
-/** Leaves rows out of training. It has no part in scoring. */
+/** A training row again, with its photos turned in one of seven ways. */
+export interface Copy {
+  row: number;
+  turn: number;
+}
+
+/** Leaves out, adds or relabels training rows. It has no part in scoring. */
 export interface Filter<Schema extends z.ZodObject = z.ZodObject> extends Named<Schema> {
   role: 'filter';
-  exclude(input: Table, settings: z.output<Schema>, context: FitContext): number[];
+  exclude?(input: Table, settings: z.output<Schema>, context: FitContext): number[];
+  /** Each is made once, and is trained on only where its original is. */
+  copies?(target: Target, settings: z.output<Schema>): Copy[];
+  relabel?(target: Target, settings: z.output<Schema>, seed: number): Float64Array;
 }
 
 /** Scores are the predicted number, or one for each class with the largest for the likeliest. */
@@ -102,6 +117,16 @@ export function estimator<Schema extends z.ZodObject, State>(step: Estimator<Sch
   return step as Estimator;
 }
 
+/** For an estimator whose settings have no work to share. */
+export function withSeparateFits<Schema extends z.ZodObject, State>(
+  step: Omit<Estimator<Schema, State>, 'sweep'>,
+): Estimator<Schema, State> {
+  return {
+    ...step,
+    sweep: (input, test, grid, context) => grid.map((settings) => step.score(test, step.fit(input, settings, context))),
+  };
+}
+
 export function axisOf({ axis }: Table): number[] {
   return axis ?? fail('INVALID_RECIPE', 'it needs a spectrum, and its input has no axis');
 }
@@ -115,6 +140,7 @@ export async function rowByRow(
 ): Promise<Float64Array> {
   const data = new Float64Array(rows * cols).fill(Number.NaN);
   for (let row = 0; row < rows; row++) {
+    if (isCancelled()) cancelled();
     if (faults.has(row)) continue;
     try {
       data.set(await shielded(() => compute(row)), row * cols);

@@ -65,7 +65,12 @@ export async function compare(data: Dataset, options: CompareOptions): Promise<C
   const target = trainingTarget(data, notes);
   const own = sources.map((source) => resolveRecipe(source, data));
   const recipes = withBackbone(
-    [...own, ...(studyName ? studyRecipes(studyName, data.inputs, paper !== undefined, notes) : [])],
+    [
+      ...own,
+      ...(studyName
+        ? studyRecipes(studyName, { inputs: data.inputs, paperProtocol: paper !== undefined, backbone }, notes)
+        : []),
+    ],
     backbone,
   );
   const names = distinctNames(recipes, sources);

@@ -1,13 +1,16 @@
 // A worker's part of training: everything that learns, fitted on one split's training rows alone.
 import { joinTables, type Table, takeFrame } from '../data/frame.js';
 import { type Target, takeTarget } from '../data/target.js';
+import { stackRows } from '../kernels/matrix.js';
 import { type Candidate, type FeatureSet, type Plan, withAncestors } from '../recipes/plan.js';
 import { applyStep, type Configured, checkText, type Fitted, fitStep, inStep } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
-import type { Estimator, Filter, FitContext, RowFaults, Value } from '../steps/step.js';
-import { type Attempt, attempt, faultAt, raise, valueOrRaise } from '../support/errors.js';
+import type { Copy, Estimator, Filter, FitContext, RowFaults, Value } from '../steps/step.js';
+import { cancelled, isCancelled } from '../support/cancel.js';
+import { type Attempt, attempt, type Fault, faultAt, raise, valueOrRaise } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import type { Split } from './folds.js';
+import type { SharedResults } from './shared-steps.js';
 
 interface Features {
   train: Table;
@@ -17,8 +20,12 @@ interface Features {
 
 export interface Study {
   plan: Plan;
+  /** Why a node cannot run. */
+  lacking: Map<number, Fault>;
   tables: Map<number, Table>;
+  copies: SharedResults['copies'];
   target: Target;
+  groups: number[];
   seed: number;
   /** Where each row came from, for messages. */
   places: string[];
@@ -30,35 +37,56 @@ function trainingRows(table: Table, rows: number[]): Table {
   return { ...table, data: table.data.subarray(0, rows.length * table.cols), rows: rows.length };
 }
 
-/** Values here have the training rows first, then the test rows. */
+/** Values here have the training rows first, then the copies of training rows, then the test rows. */
 class Fold {
   readonly fitted: Map<number, Fitted> = new Map();
   readonly notes: Set<string> = new Set();
   readonly #study: Study;
   readonly #split: Split;
+  /** The places in the study's copies of those made from training rows. */
+  readonly #copies: number[];
+  /** The sample behind each training row and copy. */
+  readonly #sources: number[];
   readonly #values: Map<number, Value> = new Map();
   readonly #excluded: Map<number, number[]> = new Map();
 
   constructor(study: Study, split: Split) {
     this.#study = study;
     this.#split = split;
+    const [training, { rows }] = [new Set(split.train), study.copies];
+    this.#copies = range(rows.length).filter((copy) => training.has(rows[copy].row));
+    this.#sources = [...split.train, ...this.#copies.map((copy) => rows[copy].row)];
   }
 
-  /** The places of the training rows that these filters leave. */
+  #filter(node: number): [Filter, Record<string, unknown>] {
+    const { step, ...settings } = this.#study.plan.nodes[node].step as Configured;
+    return [stepNamed<Filter>(step), settings];
+  }
+
+  /** The places of the training rows that these filters leave, and of the copies that they add. */
   async kept(filters: number[]): Promise<number[]> {
+    const { plan, target, copies } = this.#study;
+    const originals = this.#split.train.length;
     for (const node of filters.filter((node) => !this.#excluded.has(node))) {
-      const { parent, step: configured, filters: earlier } = this.#study.plan.nodes[node];
-      const { step, ...settings } = configured as Configured;
-      const rows = await this.kept(earlier);
+      const [{ parent, filters: earlier }, [{ name, exclude }, settings]] = [plan.nodes[node], this.#filter(node)];
+      if (!exclude) continue;
+      const rows = (await this.kept(earlier)).filter((row) => row < originals);
       const input = takeFrame((await this.#value(parent as number)) as Table, rows);
-      const places = await inStep(step, () => stepNamed<Filter>(step).exclude(input, settings, this.#context(rows)));
+      const places = await inStep(name, () => exclude(input, settings, this.#context(rows, earlier)));
       this.#excluded.set(
         node,
-        places.map((place) => rows[place]),
+        places.map((place) => this.#sources[rows[place]]),
       );
     }
-    const excluded = new Set(filters.flatMap((node) => this.#excluded.get(node) as number[]));
-    return range(this.#split.train.length).filter((row) => !excluded.has(row));
+    const excluded = new Set(filters.flatMap((node) => this.#excluded.get(node) ?? []));
+    const keyOf = ({ row, turn }: Copy): string => `${row} ${turn}`;
+    const added = new Set(
+      filters.map((node) => this.#filter(node)).flatMap(([step, own]) => step.copies?.(target, own).map(keyOf) ?? []),
+    );
+    const isAsked = (row: number): boolean => added.has(keyOf(copies.rows[this.#copies[row - originals]]));
+    return range(this.#sources.length).filter(
+      (row) => !excluded.has(this.#sources[row]) && (row < originals || isAsked(row)),
+    );
   }
 
   async features({ leaves, filters, estimators }: FeatureSet): Promise<Features> {
@@ -66,12 +94,9 @@ class Fold {
     for (const leaf of leaves) tables.push((await this.#value(leaf)) as Table);
     const [all, rows] = [joinTables(tables), await this.kept(filters)];
     checkText(estimators[0].step, all);
-    const test = {
-      ...all,
-      data: all.data.subarray(this.#split.train.length * all.cols),
-      rows: this.#split.test.length,
-    };
-    return { train: trainingRows(all, rows), test, context: this.#context(rows) };
+    const test = { ...all, data: all.data.subarray(this.#sources.length * all.cols), rows: this.#split.test.length };
+    const branches = tables.map(({ cols, axis }) => ({ width: cols, isSpectrum: axis !== undefined }));
+    return { train: trainingRows(all, rows), test, context: { ...this.#context(rows, filters), branches } };
   }
 
   /** Frees the values that none of these sets will read. */
@@ -85,16 +110,26 @@ class Fold {
     for (const node of this.#values.keys()) if (!needed.has(node)) this.#values.delete(node);
   }
 
-  #context(rows: number[]): FitContext {
-    const { target, seed } = this.#study;
+  #context(rows: number[], filters: number[]): FitContext {
+    const { groups, seed } = this.#study;
+    const sources = rows.map((row) => this.#sources[row]);
     return {
-      target: takeTarget(
-        target,
-        rows.map((row) => this.#split.train[row]),
-      ),
+      target: takeTarget(this.#target(filters), sources),
+      groups: sources.map((source) => groups[source]),
       seed,
       note: (text) => this.notes.add(text),
     };
+  }
+
+  /** With the training rows' labels as the first filter that changes any leaves them. */
+  #target(filters: number[]): Target {
+    const [{ target, seed }, { train }] = [this.#study, this.#split];
+    const [step, settings] = filters.map((node) => this.#filter(node)).find(([{ relabel }]) => relabel) ?? [];
+    const changed = step?.relabel?.(takeTarget(target, train), settings ?? {}, seed);
+    if (!changed) return target;
+    const values = target.values.slice();
+    for (const [place, row] of train.entries()) values[row] = changed[place];
+    return { ...target, values };
   }
 
   async #value(node: number): Promise<Value> {
@@ -104,15 +139,21 @@ class Fold {
   }
 
   async #compute(node: number): Promise<Value> {
-    const order = [...this.#split.train, ...this.#split.test];
-    const table = this.#study.tables.get(node);
-    if (table) return takeFrame(table, order);
+    const lacking = this.#study.lacking.get(node);
+    if (lacking) raise(lacking);
+    const [{ train, test }, table] = [this.#split, this.#study.tables.get(node)];
+    const order = [...this.#sources, ...test];
+    if (table && this.#copies.length === 0) return takeFrame(table, order);
+    if (table) {
+      const copies = takeFrame(this.#study.copies.tables.get(node) as Table, this.#copies);
+      return stackRows([takeFrame(table, train), copies, takeFrame(table, test)]);
+    }
     const { parent, step, filters } = this.#study.plan.nodes[node];
     const [input, rows] = [await this.#value(parent as number), await this.kept(filters)];
     const fitted = await fitStep(
       step as Configured,
       input.kind === 'table' ? trainingRows(input, rows) : input,
-      this.#context(rows),
+      this.#context(rows, filters),
     );
     this.fitted.set(node, fitted);
     const faults: RowFaults = new Map();
@@ -130,6 +171,7 @@ async function eachSet<Result>(
 ): Promise<Attempt<Result>[]> {
   const results: Attempt<Result>[] = [];
   for (const [index, set] of sets.entries()) {
+    if (isCancelled()) cancelled();
     const [{ step }] = set.estimators;
     results.push(
       await attempt(async () => {

@@ -19,8 +19,10 @@ export function protocolSplits(
   const groups = range(data.size);
   const spectra = data.samples.inputs.find(({ spec }) => spec === findInput(data.inputs, 'spectrum'))?.frame;
   const settings = screen.settings.parse({ scope: 'pooled', minRows: 3 });
-  const context = { target, seed, note: (text: string) => notes.add(text) };
-  const outliers = new Set(screenFirst && spectra?.kind === 'table' ? screen.exclude(spectra, settings, context) : []);
+  const context = { target, groups, seed, note: (text: string) => notes.add(text) };
+  const outliers = new Set(
+    screenFirst && spectra?.kind === 'table' ? screen.exclude?.(spectra, settings, context) : [],
+  );
   const rows = groups.filter((row) => !outliers.has(row));
   if (rows.length < data.size)
     notes.add(

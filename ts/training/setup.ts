@@ -2,14 +2,16 @@
 import { Dataset } from '../data/dataset.js';
 import type { Table } from '../data/frame.js';
 import type { Target } from '../data/target.js';
-import { type Plan, planRecipes } from '../recipes/plan.js';
-import type { Recipe } from '../recipes/recipe.js';
+import { type FeatureSet, type Plan, planRecipes, withAncestors } from '../recipes/plan.js';
+import { isSearch, type Recipe } from '../recipes/recipe.js';
 import type { Workers } from '../runtime/workers.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
-import { fail } from '../support/errors.js';
+import { attempt, type Fault, fail, raise } from '../support/errors.js';
+import { placesByKey } from '../support/lists.js';
 import type { OnProgress } from '../support/progress.js';
 import { counted } from '../support/text.js';
+import { featureCache } from './feature-cache.js';
 import type { Study } from './fold.js';
 import type { FoundGroups } from './groups.js';
 import { runSharedSteps, type SharedResults } from './shared-steps.js';
@@ -53,6 +55,8 @@ export interface Setting {
   workers: Workers;
   notes: Set<string>;
   cache: boolean;
+  /** The one that the user named. */
+  backbone?: string;
   onProgress?: OnProgress;
   signal?: AbortSignal;
   /** Instead of the dataset's groups, or those found in it. */
@@ -64,23 +68,74 @@ export async function setUp(
   recipes: Recipe[],
   setting: Setting,
 ): Promise<{ study: Study; design: Design; shared: SharedResults }> {
-  const { target, seed, workers, notes, onProgress } = setting;
-  const plan = planRecipes(recipes, data.inputs, target.task);
-  await prepareSteps(plan, onProgress);
-  const shared = await runSharedSteps(plan, data.samples, target, workers, notes, onProgress);
+  const { target, seed, notes } = setting;
+  const { plan, lacking } = await preparedPlan(data, recipes, setting);
+  const shared = await runSharedSteps(plan, data.samples, {
+    ...setting,
+    lacking,
+    cache: setting.cache ? featureCache() : undefined,
+  });
   const unused = data.inputs.filter(({ name }) => !plan.nodes.some(({ input }) => input === name));
   if (unused.length > 0) notes.add(`not used by the recipe: ${unused.map(({ name }) => `input "${name}"`).join(', ')}`);
   const { groups, caveat } = setting.groups ? { groups: setting.groups } : await groupsFor(data, plan, shared, setting);
+  const caveats = [caveat, circularGrade(data, plan)].filter(Boolean);
   return {
-    study: { plan, tables: shared.tables, target, seed, places: data.samples.places },
-    design: { target, groups, seed, caveat },
+    study: {
+      plan,
+      lacking,
+      tables: shared.tables,
+      copies: shared.copies,
+      target,
+      groups,
+      seed,
+      places: data.samples.places,
+    },
+    design: { target, groups, seed, caveat: caveats.join('; and ') || undefined },
     shared,
   };
 }
 
-async function prepareSteps({ nodes }: Plan, onProgress?: OnProgress): Promise<void> {
-  const distinct = new Map(nodes.flatMap(({ step }) => (step ? [[JSON.stringify(step), step] as const] : [])));
-  for (const step of distinct.values()) await stepNamed<Transform>(step.step).prepare?.(step, onProgress);
+function circularGrade({ roles }: Dataset, { nodes }: Plan): string | undefined {
+  const terms = roles.grading?.terms
+    ?.map(({ column }) => column)
+    .filter((name) => /red|colou?r|circ|round/i.test(name));
+  if (!terms?.length || !nodes.some(({ step }) => step?.step === 'shape')) return undefined;
+  return `the grade is partly made of ${terms.join(' and ')}, which the model measures in the photo, so part of this is only arithmetic`;
+}
+
+/**
+ * Fetches what the steps need. Where weights that the user did not name cannot be had, a search does without them,
+ * and in a comparison only the recipes that need them fail: `lacking` has the reason for each such node.
+ */
+async function preparedPlan(
+  data: Dataset,
+  recipes: Recipe[],
+  setting: Setting,
+): Promise<{ plan: Plan; lacking: Map<number, Fault> }> {
+  const { target, backbone, notes, onProgress, signal } = setting;
+  const plan = planRecipes(recipes, data.inputs, target.task);
+  const lacking = new Map<number, Fault>();
+  for (const nodes of placesByKey(plan.nodes.map(({ step }) => JSON.stringify(step)))) {
+    const { step } = plan.nodes[nodes[0]];
+    const result = await attempt(() => step && stepNamed<Transform>(step.step).prepare?.(step, onProgress, signal));
+    if (!('fault' in result)) continue;
+    if (result.fault.code !== 'WEIGHTS_UNAVAILABLE' || backbone) raise(result.fault);
+    for (const node of nodes) lacking.set(node, result.fault);
+  }
+  const reasonFor = ({ leaves }: FeatureSet): Fault | undefined =>
+    withAncestors(plan, leaves)
+      .map((node) => lacking.get(node))
+      .find(Boolean);
+  const sets = recipes.flatMap((whole, recipe) => {
+    const own = plan.sets.filter((set) => set.recipe === recipe);
+    const [able, reason] = [own.filter((set) => !reasonFor(set)), own.map(reasonFor).find(Boolean)];
+    if (reason && isSearch(whole) && able.length > 0) {
+      notes.add(`the search left out CNN features: ${reason.message}`);
+      return able;
+    }
+    return reason && recipes.length === 1 ? raise(reason) : own;
+  });
+  return { plan: { ...plan, sets }, lacking };
 }
 
 /** Replicates are looked for in every numeric input and in the features of the photos in use. */

@@ -3,14 +3,16 @@ import { type Frame, shared, type Table, takeFrame } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
 import type { Target } from '../data/target.js';
 import { stackRows } from '../kernels/matrix.js';
-import type { Plan } from '../recipes/plan.js';
+import { turn } from '../kernels/photos.js';
+import { type Plan, withAncestors } from '../recipes/plan.js';
 import type { Workers } from '../runtime/workers.js';
 import { applyStep, type Configured, type Fitted, fitStep } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
-import type { RowFaults, Transform, Value } from '../steps/step.js';
+import type { Copy, Filter, RowFaults, Transform, Value } from '../steps/step.js';
 import { faultAt, raise } from '../support/errors.js';
 import { chunks, range } from '../support/lists.js';
 import { type OnProgress, startStage } from '../support/progress.js';
+import { entryPath, type FeatureCache, readEntry, trimCache, writeEntry } from './feature-cache.js';
 
 const SLOW_CHUNK = 4;
 
@@ -18,6 +20,8 @@ export interface SharedResults {
   /** By plan node: the tables that folds start from, in shared memory. */
   tables: Map<number, Table>;
   fitted: Map<number, Fitted>;
+  /** The rows that filters may add to training, and the same tables for them. */
+  copies: { rows: Copy[]; tables: Map<number, Table> };
 }
 
 /** A worker's task. Only the first step sees rows: the others need no more than their input's columns. */
@@ -34,36 +38,77 @@ export async function fitFixed({
   const fitted: Fitted[] = [];
   let value: Value = frame;
   for (const step of steps) {
-    fitted.push(await fitStep(step, value, { target, seed: 0, note: (text) => notes.push(text) }));
+    fitted.push(await fitStep(step, value, { target, groups: [], seed: 0, note: (text) => notes.push(text) }));
     value = await applyStep(fitted[fitted.length - 1], value === frame ? takeFrame(frame, []) : value, new Map());
   }
   return { fitted, notes };
 }
 
-/** A worker's task. */
-export async function applyFixed({
-  fitted,
-  frame,
-}: {
+interface Batch {
   fitted: Fitted[];
   frame: Frame;
-}): Promise<{ table: Table; faults: RowFaults }> {
-  const faults: RowFaults = new Map();
-  let value: Value = frame;
-  for (const step of fitted) value = await applyStep(step, value, faults);
-  return { table: value as Table, faults };
+  /** How each row's photo is turned. */
+  turns: number[];
 }
 
-export async function runSharedSteps(
-  plan: Plan,
-  samples: Samples,
-  target: Target,
-  workers: Workers,
-  notes: Set<string>,
-  onProgress?: OnProgress,
-): Promise<SharedResults> {
+async function applyAll({ fitted, frame, turns }: Batch, faults: RowFaults): Promise<Table> {
+  let value: Value = frame;
+  for (const step of fitted) {
+    const output: Value = await applyStep(step, value, faults);
+    value =
+      output.kind === 'subjects' && turns.some(Boolean)
+        ? { ...output, load: async (row) => turn(await output.load(row), turns[row]) }
+        : output;
+  }
+  return value as Table;
+}
+
+/** A worker's task. */
+export async function applyFixed(
+  batch: Batch & { cache?: FeatureCache },
+): Promise<{ table: Table; faults: RowFaults }> {
+  const { fitted, frame, turns, cache } = batch;
+  const faults: RowFaults = new Map();
+  if (!cache) return { table: await applyAll(batch, faults), faults };
+  const rows: Table[] = [];
+  const columns = await applyAll({ fitted, frame: takeFrame(frame, []), turns: [] }, faults);
+  for (const row of range(frame.rows)) {
+    const path = entryPath(cache, fitted, frame, row, turns[row]);
+    const [data, own] = [path && readEntry(path), new Map()];
+    const isKept = data && data.length === columns.cols;
+    const one = { fitted, frame: takeFrame(frame, [row]), turns: [turns[row]] };
+    rows.push(isKept ? { ...columns, data, rows: 1 } : await applyAll(one, own));
+    if (own.size > 0) faults.set(row, own.get(0));
+    else if (path && !isKept) writeEntry(cache, path, rows[row].data);
+  }
+  return { table: stackRows(rows), faults };
+}
+
+export interface SharedSetting {
+  target: Target;
+  workers: Workers;
+  notes: Set<string>;
+  /** Nodes that cannot run, and so neither can those after them. */
+  lacking: ReadonlyMap<number, unknown>;
+  cache?: FeatureCache;
+  onProgress?: OnProgress;
+}
+
+/** Every copy that some filter of the plan asks for, once. */
+function copiesFor({ nodes }: Plan, target: Target): Copy[] {
+  const asked = nodes.flatMap(({ step }) => (step && stepNamed<Filter>(step.step).copies?.(target, step)) || []);
+  return [...new Map(asked.map((copy) => [JSON.stringify(copy), copy])).values()];
+}
+
+export async function runSharedSteps(plan: Plan, samples: Samples, setting: SharedSetting): Promise<SharedResults> {
+  const { target, workers, notes, lacking, cache, onProgress } = setting;
   const frames = new Map<number, Promise<Frame>>();
   const allFitted = new Map<number, Fitted>();
+  // Frames here have the samples' rows first, then the copies.
+  const [originals, copies] = [range(samples.ids.length), copiesFor(plan, target)];
+  const all = [...originals.map((row) => ({ row, turn: 0 })), ...copies];
+  const uncopied = <F extends Frame>(frame: F): F => (copies.length > 0 ? shared(takeFrame(frame, originals)) : frame);
+  let usedCache = false;
 
   /** Runs the steps from the nearest frame above `node`: those between give lazy values, which stay in the worker. */
   const compute = async (node: number): Promise<Frame> => {
@@ -72,35 +117,47 @@ export async function runSharedSteps(
     const frame = await (frames.get(plan.nodes[path[0]].parent as number) as Promise<Frame>);
     const { fitted, notes: found } = await workers.run('fitFixed', {
       steps: path.map((step) => plan.nodes[step].step as Configured),
-      frame,
+      frame: uncopied(frame),
       target,
     });
     for (const [index, step] of path.entries()) allFitted.set(step, fitted[index]);
     for (const note of found) notes.add(note);
 
     const slow = path.length > 1;
+    usedCache ||= slow;
     const advance = startStage(slow ? onProgress : undefined, `reading ${plan.nodes[node].input}`, frame.rows);
     const parts = chunks(range(frame.rows), slow ? SLOW_CHUNK : frame.rows).map(async (rows) => {
       const { table, faults } = await workers.run('applyFixed', {
         fitted,
-        frame: slow ? takeFrame(frame, rows) : frame,
+        turns: rows.map((row) => all[row].turn),
+        ...(slow ? { frame: takeFrame(frame, rows), cache } : { frame }),
       });
-      for (const [row, fault] of faults) raise(faultAt(samples.places[rows[row]], fault));
+      for (const [row, fault] of faults) raise(faultAt(samples.places[all[rows[row]].row], fault));
       advance(rows.length);
       return table;
     });
     return shared(stackRows(await Promise.all(parts)));
   };
 
+  const sources = all.map(({ row }) => row);
   for (const [node, { input, step, shared: isShared }] of plan.nodes.entries()) {
+    if (withAncestors(plan, [node]).some((own) => lacking.has(own))) continue;
     const given = samples.inputs.find(({ spec }) => spec.name === input)?.frame as Frame;
-    if (!step) frames.set(node, Promise.resolve(shared(given)));
+    if (!step) frames.set(node, Promise.resolve(shared(copies.length > 0 ? takeFrame(given, sources) : given)));
     else if (isShared && stepNamed<Transform>(step.step).gives === 'table') frames.set(node, compute(node));
   }
-  const done = await Promise.all([...frames].map(async ([node, frame]) => [node, await frame] as const));
+  const done = await Promise.all([...frames].map(async ([node, frame]) => [node, await frame] as const)).finally(
+    () => usedCache && cache && trimCache(cache),
+  );
   const read = new Set([
     ...plan.nodes.filter((node) => !node.shared).map(({ parent }) => parent),
     ...plan.sets.flatMap(({ leaves }) => leaves),
   ]);
-  return { tables: new Map(done.filter(([node]) => read.has(node)) as [number, Table][]), fitted: allFitted };
+  const tables = done.filter(([node, { kind }]) => read.has(node) && kind === 'table') as [number, Table][];
+  const added = range(all.length).slice(originals.length);
+  return {
+    tables: new Map(tables.map(([node, table]) => [node, uncopied(table)])),
+    fitted: allFitted,
+    copies: { rows: copies, tables: new Map(tables.map(([node, table]) => [node, shared(takeFrame(table, added))])) },
+  };
 }

@@ -6,6 +6,7 @@ pub mod encode;
 pub mod linalg;
 pub mod linear;
 pub mod memory;
+pub mod neural;
 pub mod svm;
 pub mod table;
 pub mod trees;

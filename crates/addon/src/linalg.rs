@@ -16,6 +16,18 @@ pub fn column_scale(x: Matrix) -> Result<ColumnScale> {
     Ok(ColumnScale { means: means.into(), deviations: deviations.into() })
 }
 
+#[napi(object, object_from_js = false)]
+pub struct ColumnRanges {
+    pub lows: Float64Array,
+    pub spans: Float64Array,
+}
+
+#[napi(catch_unwind)]
+pub fn column_ranges(x: Matrix) -> Result<ColumnRanges> {
+    let (lows, spans) = run(|| Ok(columns::low_and_span(x.view()?)))?;
+    Ok(ColumnRanges { lows: lows.into(), spans: spans.into() })
+}
+
 #[napi(catch_unwind)]
 pub fn standardize(x: Matrix, means: &[f64], deviations: &[f64]) -> Result<Float64Array> {
     run(|| Ok(columns::standardize(x.view()?, means, deviations)?.into()))

@@ -2,7 +2,7 @@ use crate::arrays::*;
 use crate::{Matrix, run};
 use napi::Result;
 use napi_derive::napi;
-use sg_trees::{boost, cart};
+use sg_trees::{Nodes, boost, cart, forest};
 
 #[napi(object)]
 pub struct CartTree {
@@ -15,7 +15,7 @@ pub struct CartTree {
 
 #[napi(catch_unwind)]
 pub fn cart_fit(x: Matrix, y: &[f64], classes: u32, min_leaf: u32) -> Result<CartTree> {
-    let cart::Tree { columns, thresholds, rights, prunes_at, values } =
+    let cart::Tree { nodes: Nodes { columns, thresholds, rights, values }, prunes_at } =
         run(|| cart::fit(x.view()?, y, classes as usize, min_leaf as usize))?;
     Ok(CartTree {
         columns: columns.into(),
@@ -29,8 +29,49 @@ pub fn cart_fit(x: Matrix, y: &[f64], classes: u32, min_leaf: u32) -> Result<Car
 #[napi(catch_unwind)]
 pub fn cart_predict(tree: CartTree, x: Matrix, alpha: f64) -> Result<Float64Array> {
     let CartTree { columns, thresholds, rights, prunes_at, values } = &tree;
-    let tree = cart::Tree::<&[f64], &[u32]> { columns, thresholds, rights, prunes_at, values };
+    let tree = cart::Tree::<&[f64], &[u32]> { nodes: Nodes { columns, thresholds, rights, values }, prunes_at };
     run(|| Ok(cart::predict(&tree, x.view()?, alpha)?.into()))
+}
+
+#[napi(object, object_to_js = false)]
+pub struct ForestSettings {
+    pub trees: u32,
+    pub tries: u32,
+    pub min_leaf: u32,
+    pub seed: i64,
+}
+
+#[napi(object)]
+pub struct Forest {
+    pub roots: Uint32Array,
+    pub columns: Uint32Array,
+    pub thresholds: Float64Array,
+    pub rights: Uint32Array,
+    pub values: Float64Array,
+    /// Each column's share of the impurity that splits remove.
+    pub importances: Float64Array,
+}
+
+#[napi(catch_unwind)]
+pub fn forest_fit(x: Matrix, y: &[f64], classes: u32, given: ForestSettings) -> Result<Forest> {
+    let [trees, tries, min_leaf] = [given.trees, given.tries, given.min_leaf].map(|count| count as usize);
+    let settings = forest::Settings { trees, tries, min_leaf, seed: given.seed as u64 };
+    let forest::Forest { nodes, roots, importances } = run(|| forest::fit(x.view()?, y, classes as usize, &settings))?;
+    Ok(Forest {
+        roots: roots.into(),
+        columns: nodes.columns.into(),
+        thresholds: nodes.thresholds.into(),
+        rights: nodes.rights.into(),
+        values: nodes.values.into(),
+        importances: importances.into(),
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn forest_predict(forest: Forest, x: Matrix) -> Result<Float64Array> {
+    let Forest { roots, columns, thresholds, rights, values, .. } = &forest;
+    let nodes = Nodes::<&[f64], &[u32]> { columns, thresholds, rights, values };
+    run(|| Ok(forest::predict(&nodes, roots, x.view()?)?.into()))
 }
 
 #[napi(object, object_to_js = false)]

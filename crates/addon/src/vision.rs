@@ -3,7 +3,7 @@ use crate::run;
 use napi::Result;
 use napi_derive::napi;
 use sg_core::ensure;
-use sg_vision::{Photo, features, segment};
+use sg_vision::{Photo, features, segment, shape, views};
 
 #[napi(object, object_to_js = false)]
 pub struct Pixels {
@@ -72,7 +72,7 @@ pub fn photo_features(photo: Pixels, mask: &[u8], names: Vec<String>) -> Result<
 }
 
 #[napi(object, object_from_js = false)]
-pub struct Halved {
+pub struct Masked {
     pub rgb: Uint8Array,
     pub mask: Uint8Array,
     pub width: u32,
@@ -80,7 +80,29 @@ pub struct Halved {
 }
 
 #[napi(catch_unwind)]
-pub fn halve(photo: Pixels, mask: &[u8]) -> Result<Halved> {
+pub fn halve(photo: Pixels, mask: &[u8]) -> Result<Masked> {
     let (rgb, mask) = run(|| sg_vision::halve::halve(photo.view()?, mask))?;
-    Ok(Halved { rgb: rgb.into(), mask: mask.into(), width: photo.width / 2, height: photo.height / 2 })
+    Ok(Masked { rgb: rgb.into(), mask: mask.into(), width: photo.width / 2, height: photo.height / 2 })
+}
+
+#[napi(catch_unwind)]
+pub fn turn(photo: Pixels, mask: &[u8], way: u8) -> Result<Masked> {
+    let (rgb, mask) = run(|| views::turn(photo.view()?, mask, way))?;
+    let (width, height) = if way & 4 == 0 { (photo.width, photo.height) } else { (photo.height, photo.width) };
+    Ok(Masked { rgb: rgb.into(), mask: mask.into(), width, height })
+}
+
+#[napi(catch_unwind)]
+pub fn chroma(photo: Pixels) -> Result<Uint8Array> {
+    run(|| Ok(views::chroma(photo.view()?).into()))
+}
+
+#[napi(catch_unwind)]
+pub fn square(photo: Pixels, size: u32, mask: Option<&[u8]>) -> Result<Float32Array> {
+    run(|| Ok(views::square(photo.view()?, mask, size as usize)?.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn red_ratio_and_circularity(photo: Pixels, mask: &[u8]) -> Result<Vec<f64>> {
+    run(|| Ok(shape::red_ratio_and_circularity(photo.view()?, mask)?.to_vec()))
 }

@@ -21,6 +21,15 @@ pub fn mean_and_deviation(x: Rows) -> (Vec<f64>, Vec<f64>) {
     (means, deviations)
 }
 
+/// Each column's least value, and how far above it the largest is. A constant column's span is given as 1.
+pub fn low_and_span(x: Rows) -> (Vec<f64>, Vec<f64>) {
+    let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); x.cols()];
+    for row in x.iter() {
+        ranges.iter_mut().zip(row).for_each(|(range, &value)| *range = (range.0.min(value), range.1.max(value)));
+    }
+    ranges.into_iter().map(|(low, high)| (low, if high - low > 1e-12 * low.abs() { high - low } else { 1.0 })).unzip()
+}
+
 #[multiversion(targets = "simd")]
 pub fn standardize(x: Rows, means: &[f64], deviations: &[f64]) -> Result<Vec<f64>> {
     ensure!(

@@ -2,6 +2,10 @@
 
 pub mod boost;
 pub mod cart;
+pub mod forest;
+mod grow;
+
+pub use grow::Nodes;
 
 /// Rows in ascending order of their value.
 fn ascending(values: &[f64]) -> Vec<u32> {

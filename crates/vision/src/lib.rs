@@ -8,7 +8,9 @@ pub mod halve;
 mod lbp;
 pub mod mask;
 pub mod segment;
+pub mod shape;
 mod subject;
+pub mod views;
 
 use sg_core::{Result, ensure};
 
@@ -30,6 +32,13 @@ impl<'a> Photo<'a> {
             rgb.len()
         );
         Ok(Self { pixels: rgb.as_chunks().0, width, height })
+    }
+
+    /// The mask with its holes, such as glare leaves, filled in.
+    fn outline(&self, mask: &[u8]) -> Result<mask::Mask> {
+        self.require_mask(mask)?;
+        let inside = mask.iter().map(|&inside| u8::from(inside != 0)).collect();
+        Ok(mask::Mask { inside, width: self.width, height: self.height }.filled())
     }
 
     fn require_mask(&self, mask: &[u8]) -> Result<()> {

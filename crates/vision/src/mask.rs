@@ -28,9 +28,8 @@ impl Mask {
         self.inside.iter().map(|&inside| usize::from(inside)).sum()
     }
 
-    /// The largest 8-connected region alone. Each pixel on the frame's edge counts `edge_cost` against its region,
-    /// down to a twentieth of its area, so that the table showing in a corner loses to a smaller subject.
-    pub fn largest_component(&self, edge_cost: usize) -> Self {
+    /// Every run of pixels with its row, and for each the first run of its 8-connected region.
+    fn regions(&self) -> (Vec<(usize, Range<usize>)>, Vec<usize>) {
         let mut runs: Vec<(usize, Range<usize>)> = Vec::new();
         let mut parents: Vec<usize> = Vec::new();
         let mut above = 0..0;
@@ -50,20 +49,43 @@ impl Mask {
             }
             above = first..runs.len();
         }
+        let regions = (0..runs.len()).map(|index| root(&mut parents, index)).collect();
+        (runs, regions)
+    }
+
+    /// How many of a run's pixels lie on the frame's edge.
+    fn on_edge(&self, (y, run): &(usize, Range<usize>)) -> usize {
+        match *y == 0 || y + 1 == self.height {
+            true => run.len(),
+            false => usize::from(run.start == 0) + usize::from(run.end == self.width),
+        }
+    }
+
+    /// With the gaps that do not reach the frame's edge filled.
+    pub fn filled(mut self) -> Self {
+        let (runs, regions) = Self { inside: self.inside.iter().map(|inside| 1 - inside).collect(), ..self }.regions();
+        let mut open = vec![false; runs.len()];
+        runs.iter().zip(&regions).for_each(|(run, &region)| open[region] |= self.on_edge(run) > 0);
+        for ((y, run), _) in runs.into_iter().zip(regions).filter(|(_, region)| !open[*region]) {
+            self.inside[y * self.width..][run].fill(1);
+        }
+        self
+    }
+
+    /// The largest 8-connected region alone. Each pixel on the frame's edge counts `edge_cost` against its region,
+    /// down to a twentieth of its area, so that the table showing in a corner loses to a smaller subject.
+    pub fn largest_component(&self, edge_cost: usize) -> Self {
+        let (runs, regions) = self.regions();
         let (mut areas, mut edges) = (vec![0; runs.len()], vec![0; runs.len()]);
-        for (index, (y, run)) in runs.iter().enumerate() {
-            let region = root(&mut parents, index);
-            areas[region] += run.len();
-            edges[region] += match *y == 0 || y + 1 == self.height {
-                true => run.len(),
-                false => usize::from(run.start == 0) + usize::from(run.end == self.width),
-            };
+        for (run, &region) in runs.iter().zip(&regions) {
+            areas[region] += run.1.len();
+            edges[region] += self.on_edge(run);
         }
         let worth = |&region: &usize| areas[region].max(20 * areas[region].saturating_sub(edge_cost * edges[region]));
         let largest = (0..runs.len()).rev().max_by_key(worth);
         let mut inside = vec![0; self.inside.len()];
-        for (index, (y, run)) in runs.into_iter().enumerate() {
-            if Some(root(&mut parents, index)) == largest {
+        for ((y, run), region) in runs.into_iter().zip(regions) {
+            if Some(region) == largest {
                 inside[y * self.width..][run].fill(1);
             }
         }

@@ -1,0 +1,228 @@
+//! Grows one tree, for CART and for forests. Gini impurity is the variance of the class indicators, so classes and
+//! numbers share one algorithm.
+
+use crate::{ascending, resolution};
+use fastrand::Rng;
+use sg_core::{Result, Rows, class_members, ensure, lanes, responses};
+
+/// Trees one after the other, each in depth-first order: a node's left child follows it.
+#[derive(Default)]
+pub struct Nodes<Floats, Indices> {
+    pub columns: Indices,
+    /// A row goes left when its value is at most this.
+    pub thresholds: Floats,
+    /// The right child; 0 for a leaf.
+    pub rights: Indices,
+    /// Each node's class shares, or its mean.
+    pub values: Floats,
+}
+
+impl<'a> Nodes<&'a [f64], &'a [u32]> {
+    /// Checks the arrays against each other, and gives a row of values for each node.
+    pub(crate) fn checked_values(&self, x: Rows) -> Result<Rows<'a>> {
+        let nodes = self.rights.len();
+        let sound = |(node, &right): (usize, &u32)| right == 0 || (node + 1..nodes).contains(&(right as usize));
+        let whole = nodes > 0 && [self.columns.len(), self.thresholds.len()] == [nodes; 2];
+        ensure!(whole && self.rights.iter().enumerate().all(sound), "the tree's arrays do not belong together");
+        let widest = self.columns.iter().max().map_or(0, |&column| column as usize);
+        ensure!(widest < x.cols(), "the tree reads more than {} columns", x.cols());
+        Rows::new(self.values, self.values.len() / nodes)
+    }
+
+    #[inline]
+    pub(crate) fn leaf(&self, mut node: usize, row: &[f64], goes_on: impl Fn(usize) -> bool) -> usize {
+        while self.rights[node] != 0 && goes_on(node) {
+            let left = row[self.columns[node] as usize] <= self.thresholds[node];
+            node = std::hint::select_unpredictable(left, node + 1, self.rights[node] as usize);
+        }
+        node
+    }
+}
+
+struct Column {
+    /// Ascending, with the row that each comes from.
+    values: Vec<f64>,
+    rows: Vec<u32>,
+    /// Each row's place in those.
+    ranks: Vec<u32>,
+    resolution: f64,
+}
+
+/// A row as a tree sees it: it adds `amount` to the total of `output`.
+#[derive(Clone, Copy)]
+struct Draw {
+    output: usize,
+    amount: f64,
+    weight: f64,
+}
+
+struct Split {
+    column: usize,
+    /// The rank of the last row on the left, and of the first on the right.
+    ranks: (usize, usize),
+    explained: f64,
+}
+
+pub(crate) struct Grower {
+    columns: Vec<Column>,
+    responses: Vec<Draw>,
+    outputs: usize,
+    /// The mean that was taken off numbers, so that their sums keep their digits.
+    level: f64,
+    min_leaf: usize,
+    pub nodes: Nodes<Vec<f64>, Vec<u32>>,
+    /// Each node's impurity times its share of the rows.
+    pub risks: Vec<f64>,
+}
+
+impl Grower {
+    pub fn new(x: Rows, y: &[f64], classes: usize, min_leaf: usize) -> Result<Self> {
+        ensure!(min_leaf > 0, "minLeaf must be at least 1, and is 0");
+        responses(x, y, 0)?;
+        let level = match classes {
+            0 => lanes::sum(y, |y| y) / y.len() as f64,
+            _ => class_members(x, y, classes).map(|_| 0.0)?,
+        };
+        let response = |&y: &f64| match classes {
+            0 => Draw { output: 0, amount: y - level, weight: 1.0 },
+            _ => Draw { output: y as usize, amount: 1.0, weight: 1.0 },
+        };
+        let column = |column: usize| {
+            let values: Vec<f64> = x.iter().map(|row| row[column]).collect();
+            let (rows, mut ranks) = (ascending(&values), vec![0; values.len()]);
+            rows.iter().zip(0..).for_each(|(&row, rank)| ranks[row as usize] = rank);
+            let resolution = resolution(&values, &rows);
+            Column { values: rows.iter().map(|&row| values[row as usize]).collect(), rows, ranks, resolution }
+        };
+        let (columns, responses) = ((0..x.cols()).map(column).collect(), y.iter().map(response).collect());
+        Ok(Self {
+            columns,
+            responses,
+            outputs: classes.max(1),
+            level,
+            min_leaf,
+            nodes: Nodes::default(),
+            risks: vec![],
+        })
+    }
+
+    /// Adds a tree on rows drawn `counts` times each. With `subset`, a node tries only so many random columns that vary.
+    pub fn grow(&mut self, counts: &[u32], mut subset: Option<(usize, &mut Rng)>) {
+        let weigh = |(draw, &count): (&Draw, &u32)| Draw {
+            amount: draw.amount * f64::from(count),
+            weight: f64::from(count),
+            ..*draw
+        };
+        let draws: Vec<Draw> = self.responses.iter().zip(counts).map(weigh).collect();
+        let mut rows: Vec<u32> = (0..counts.len() as u32).filter(|&row| counts[row as usize] > 0).collect();
+        let mut candidates: Vec<usize> = (0..self.columns.len()).collect();
+        let mut scan = Scan { bits: vec![0; counts.len().div_ceil(64)], ranks: vec![], left: vec![0.0; self.outputs] };
+        let (mut pending, mut totals) = (vec![(0..rows.len(), None)], vec![0.0; self.outputs]);
+
+        while let Some((span, parent)) = pending.pop() {
+            let (node, own) = (self.risks.len(), &mut rows[span.clone()]);
+            if let Some(parent) = parent {
+                self.nodes.rights[parent] = node as u32;
+            }
+            let (mut weight, mut squares) = (0.0, 0.0);
+            totals.fill(0.0);
+            for draw in own.iter().map(|&row| draws[row as usize]) {
+                totals[draw.output] += draw.amount;
+                (weight, squares) = (weight + draw.weight, squares + draw.amount * draw.amount / draw.weight);
+            }
+            let impurity = squares - lanes::dot(&totals, &totals) / weight;
+            self.risks.push(impurity.max(0.0) / counts.len() as f64);
+            self.nodes.values.extend(totals.iter().map(|total| self.level + total / weight));
+
+            let mut best = Split { column: 0, ranks: (0, 0), explained: -1.0 };
+            let mut tries = subset.as_ref().map_or(usize::MAX, |subset| subset.0);
+            for place in 0..if impurity > 1e-12 * squares { candidates.len() } else { 0 } {
+                if let Some((_, random)) = &mut subset {
+                    candidates.swap(place, random.usize(place..self.columns.len()));
+                }
+                let column = &self.columns[candidates[place]];
+                scan.sort(own.iter().map(|&row| column.ranks[row as usize]));
+                if let Some((ranks, explained)) = scan.best_cut(column, &draws, &totals, weight, self.min_leaf) {
+                    if explained > best.explained * (1.0 + 1e-12) {
+                        best = Split { column: candidates[place], ranks, explained };
+                    }
+                    tries -= 1;
+                }
+                if tries == 0 {
+                    break;
+                }
+            }
+
+            let column = &self.columns[best.column];
+            let (low, high) = (column.values[best.ranks.0], column.values[best.ranks.1]);
+            let middle = low + (high - low) / 2.0;
+            self.nodes.columns.push(best.column as u32);
+            self.nodes.thresholds.push(if middle < high { middle } else { low });
+            self.nodes.rights.push(0);
+            if low < high {
+                let mut left = 0;
+                for place in 0..own.len() {
+                    let goes_left = column.ranks[own[place] as usize] as usize <= best.ranks.0;
+                    own.swap(left, place);
+                    left += usize::from(goes_left);
+                }
+                pending.push((span.start + left..span.end, Some(node)));
+                pending.push((span.start..span.start + left, None));
+            }
+        }
+    }
+}
+
+/// Scratch for walking a node's rows in the order of one column.
+struct Scan {
+    bits: Vec<u64>,
+    ranks: Vec<u32>,
+    left: Vec<f64>,
+}
+
+impl Scan {
+    /// Ranks are distinct, so marking them in a bit set sorts them, unless they are too few to pay for crossing it.
+    fn sort(&mut self, ranks: impl ExactSizeIterator<Item = u32>) {
+        self.ranks.clear();
+        if ranks.len() < self.bits.len() {
+            self.ranks.extend(ranks);
+            return self.ranks.sort_unstable();
+        }
+        ranks.for_each(|rank| self.bits[rank as usize / 64] |= 1 << (rank % 64));
+        for (word, start) in self.bits.iter_mut().zip((0..).step_by(64)) {
+            while *word != 0 {
+                self.ranks.push(start + word.trailing_zeros());
+                *word &= *word - 1;
+            }
+        }
+    }
+
+    /// The ranks on either side of the cut that explains most, and how much. There is none in a constant column.
+    fn best_cut(
+        &mut self,
+        column: &Column,
+        draws: &[Draw],
+        totals: &[f64],
+        weight: f64,
+        min_leaf: usize,
+    ) -> Option<((usize, usize), f64)> {
+        self.left.fill(0.0);
+        // The summed squares of the totals on each side.
+        let (mut near, mut far, mut passed) = (0.0, lanes::dot(totals, totals), 0.0);
+        let (mut best, mut most) = (0, -1.0);
+        for (place, pair) in self.ranks.windows(2).enumerate().take(self.ranks.len().saturating_sub(min_leaf)) {
+            let (low, high) = (pair[0] as usize, pair[1] as usize);
+            let Draw { output, amount, weight: own } = draws[column.rows[low] as usize];
+            let left = self.left[output];
+            self.left[output] = left + amount;
+            near += amount * (2.0 * left + amount);
+            far -= amount * (2.0 * (totals[output] - left) - amount);
+            passed += own;
+            let explained = (near * (weight - passed) + far * passed) / (passed * (weight - passed));
+            let allowed = (column.values[high] - column.values[low] > column.resolution) & (place + 1 >= min_leaf);
+            (best, most) =
+                std::hint::select_unpredictable(allowed & (explained > most), (place, explained), (best, most));
+        }
+        (most > -1.0).then(|| ((self.ranks[best] as usize, self.ranks[best + 1] as usize), most))
+    }
+}

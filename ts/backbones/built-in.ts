@@ -1,0 +1,60 @@
+// The catalogue's backbones, as graphs over their cached weights.
+import { open, readFile } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import type * as Ort from 'onnxruntime-common';
+import { fail } from '../support/errors.js';
+import { readHeader, type SafetensorsHeader } from '../support/safetensors.js';
+import { convnext } from './architectures/convnext.js';
+import { invertedResidual } from './architectures/inverted-residual.js';
+import { resnet } from './architectures/resnet.js';
+import { squeezenet } from './architectures/squeezenet.js';
+import { vgg } from './architectures/vgg.js';
+import { type Backbone, IMAGENET, isOwnFile } from './catalogue.js';
+import { GraphBuilder } from './graph.js';
+import { onnxWeights } from './onnx-weights.js';
+import { createSession, type Embedder, runSession } from './session.js';
+import { weightsPath } from './weights.js';
+
+const ARCHITECTURES = { resnet, 'inverted-residual': invertedResidual, convnext, vgg, squeezenet };
+const INPUT = 'image';
+const HEADER_BYTES = 1 << 18;
+
+async function headerOf(path: string): Promise<SafetensorsHeader> {
+  if (isOwnFile(path)) return onnxWeights(await readFile(path));
+  const file = await open(path);
+  try {
+    return readHeader((await file.read(Buffer.alloc(HEADER_BYTES), 0, HEADER_BYTES, 0)).buffer);
+  } finally {
+    await file.close();
+  }
+}
+
+/** The ONNX graph from an image to its features. Its weights stay in the cached file. */
+export async function backboneGraph(entry: Backbone, size: number, planes: number = 1): Promise<Uint8Array> {
+  if (entry.architecture === 'vgg' && size !== entry.inputSize)
+    fail('INVALID_RECIPE', `${entry.name} takes images of ${entry.inputSize} px, not ${size}; leave "size" out`);
+  const path = weightsPath(entry);
+  const graph = new GraphBuilder(await headerOf(path), basename(path));
+  // Broadcasting against the three means makes three equal channels of one.
+  const centred = graph.node('Sub', [INPUT, graph.constant(IMAGENET.mean, [1, 3, 1, 1])]);
+  const image = graph.node('Div', [centred, graph.constant(IMAGENET.deviation, [1, 3, 1, 1])]);
+  const features = ARCHITECTURES[entry.architecture](graph, image);
+  return graph.finish(INPUT, [1, planes, size, size], features, [1, entry.features]);
+}
+
+export function builtIn(entry: Backbone): Embedder {
+  const sessions = new Map<string, Ort.InferenceSession>();
+  return {
+    size: entry.inputSize,
+    features: entry.features,
+    async embed(image) {
+      const planes = image.data.length / image.size ** 2;
+      const key = `${image.size} ${planes}`;
+      const session =
+        sessions.get(key) ??
+        (await createSession(await backboneGraph(entry, image.size, planes), dirname(weightsPath(entry))));
+      sessions.set(key, session);
+      return (await runSession(session, image)).data as Float32Array;
+    },
+  };
+}
