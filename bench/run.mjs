@@ -5,13 +5,14 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { columns } from '../dist/cli/terminal.js';
 import { chemometricsCases } from './cases/chemometrics.mjs';
+import { learningCases } from './cases/learning.mjs';
 import { photoCases } from './cases/photos.mjs';
 import { spectraCases } from './cases/spectra.mjs';
 import { svmCases } from './cases/svm.mjs';
 import { installPeers } from './peer.mjs';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { json: { type: 'string' } } });
-const cases = [...spectraCases, ...svmCases, ...photoCases, ...chemometricsCases].filter(
+const cases = [...spectraCases, ...svmCases, ...photoCases, ...chemometricsCases, ...learningCases].filter(
   ({ name }) => positionals.length === 0 || positionals.some((part) => name.includes(part)),
 );
 if (cases.length === 0) throw new Error(`no case is named like ${positionals.join(' or ')}`);

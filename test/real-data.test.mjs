@@ -35,13 +35,14 @@ describe.skipIf(!SAMPLES)('real data', () => {
     );
     const { accuracy } = await model.evaluate(file('chicken-photos', 'test.csv'));
     const doubled = await model.evaluate(createDataset({ inputs: { photo }, target: rows.map(([, label]) => label) }));
+    expect(accuracy).toBeGreaterThanOrEqual(0.95);
     expect(Math.abs(doubled.accuracy - accuracy)).toBeLessThanOrEqual(0.03);
   });
 
-  // A known miss, by one photo in 300: see docs/accuracy.md.
-  test.fails('photo-svm reaches its target of 95% on chicken', async () => {
-    const model = await trained('chicken-photos', 'label', 'photo-svm');
-    expect((await model.evaluate(file('chicken-photos', 'test.csv'))).accuracy).toBeGreaterThanOrEqual(0.95);
+  test('the 1-D CNN tells strawberry purees from adulterated ones', async () => {
+    const data = await readDataset(file('ucr-strawberry', 'train.csv'), { target: 'label' });
+    const model = await train(data, { recipe: 'cnn-1d', validate: false });
+    expect((await model.evaluate(file('ucr-strawberry', 'test.csv'))).accuracy).toBeGreaterThan(0.93);
   });
 
   const autoOn = async (set, target) => (await trained(set, target, 'auto')).evaluate(file(set, 'test.csv'));

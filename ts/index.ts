@@ -16,6 +16,7 @@ export { recipes } from './recipes/resolve.js';
 export { type ErrorCode, SpectrogradeError } from './support/errors.js';
 export type { Progress } from './support/progress.js';
 export { type Compared, type CompareOptions, type Comparison, compare } from './training/compare.js';
+export { type Measured, measure } from './training/measure.js';
 export type { ClassMetrics, NumberMetrics } from './training/metrics.js';
 export { type TrainOptions, train } from './training/train.js';
 export type { Validation } from './training/validation.js';

@@ -1,33 +1,15 @@
-import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readDataset } from '../../dist/index.js';
-import { applyEach, boostFit, boostPredict, discriminant, plsFit } from '../../dist/kernels/index.js';
+import { applyEach, discriminant, plsFit } from '../../dist/kernels/index.js';
 import { rowOf, stackRows, takeRows } from '../../dist/kernels/matrix.js';
-import { probabilities } from '../../dist/model/combine.js';
 import { autoRecipe } from '../../dist/recipes/auto.js';
 import { planRecipes } from '../../dist/recipes/plan.js';
 import { csvLine } from '../../dist/support/csv-text.js';
-import { range, sum } from '../../dist/support/lists.js';
+import { range } from '../../dist/support/lists.js';
 import { assertClose, CLI, time, timeProcess } from '../measure.mjs';
 import { onOneCore, timePeer, WORK } from '../peer.mjs';
-import { simulatedFeatures, simulatedSpectra } from '../simulated.mjs';
-
-const boostCase = (rows, cols, classes, trees) => ({
-  name: `boosting, ${rows} x ${cols}, ${classes} classes, ${trees} trees`,
-  run() {
-    const all = simulatedFeatures(rows + 600, cols, classes);
-    const [x, test] = [range(rows), range(600).map((row) => rows + row)].map((part) => takeRows(all.x, part));
-    const y = all.y.slice(0, rows);
-    const peer = timePeer('boost', { x: x.data, y, test: test.data }, { cols, trees });
-    const ours = time(() => boostPredict(boostFit(x, y, { classes, trees }), test));
-    // Both draw at random, so it is their held-out log loss that must agree.
-    const loss = (answers) => sum(range(600).map((row) => -Math.log(answers[row * classes + all.y[rows + row]]))) / 600;
-    const [own, theirs] = [loss(probabilities(ours.result.data, classes, 1)), loss(peer.result)];
-    assert.ok(own < 1.1 * theirs, `our log loss is ${own}, and the peer's is ${theirs}`);
-    return [{ peer: 'CatBoost', peerMs: peer.ms, ms: ours.ms, target: 5 }];
-  },
-});
+import { simulatedSpectra } from '../simulated.mjs';
 
 export const chemometricsCases = [
   {
@@ -67,8 +49,6 @@ export const chemometricsCases = [
       return [{ peer: 'NumPy thin SVD', peerMs: peer.ms, ms: ours.ms, target: 3 }];
     },
   },
-  boostCase(240, 4, 5, 1000),
-  boostCase(616, 263, 3, 200),
   {
     name: 'auto with nested validation, 300 x 1,000, through the CLI',
     async run() {

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+import warnings
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -99,6 +100,46 @@ def boost(x, y, test, trees):
 
     model = CatBoostClassifier(iterations=trees, learning_rate=0.05, thread_count=1, verbose=0, allow_writing_files=False)
     return lambda: model.fit(x, y).predict_proba(test.reshape(-1, x.shape[1]))
+
+
+def forest(x, y, test):
+    from sklearn.ensemble import RandomForestClassifier
+
+    return lambda: RandomForestClassifier(100, random_state=0).fit(x, y).predict_proba(test.reshape(-1, x.shape[1]))
+
+
+def mlp(x, y, test):
+    from sklearn.neural_network import MLPClassifier
+
+    x, test = x.astype(np.float32), test.reshape(-1, x.shape[1]).astype(np.float32)
+    model = MLPClassifier((100, 50), max_iter=100, n_iter_no_change=100, random_state=0)
+    warnings.simplefilter("ignore")
+    return lambda: model.fit(x, y).predict_proba(test)
+
+
+def cnn_epoch(x, y):
+    import torch
+    from torch import nn
+
+    torch.set_num_threads(1)
+    x, y = torch.tensor(x, dtype=torch.float32)[:, None], torch.tensor(y).long()
+
+    def block(inputs, outputs):
+        return [nn.Conv1d(inputs, outputs, 3, padding=1, bias=False), nn.BatchNorm1d(outputs), nn.MaxPool1d(2), nn.ReLU(True)]
+
+    def work():
+        head = [nn.Flatten(), nn.Linear(128 * (x.shape[2] // 8), 512), nn.ReLU(True), nn.Linear(512, 3)]
+        model = nn.Sequential(*block(1, 32), *block(32, 64), *block(64, 128), *head)
+        optimiser, losses = torch.optim.AdamW(model.parameters(), 1e-3, fused=True), []
+        for rows in torch.randperm(len(y)).split(32):
+            optimiser.zero_grad()
+            loss = nn.functional.cross_entropy(model(x[rows]), y[rows])
+            loss.backward()
+            optimiser.step()
+            losses.append(loss.item())
+        return [np.mean(losses), sum(tensor.numel() for tensor in model.parameters())]
+
+    return work
 
 
 def auto_fold(x, y, members):

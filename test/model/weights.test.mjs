@@ -1,10 +1,12 @@
+import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { promisify } from 'node:util';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { ensureWeights } from '../../dist/backbones/weights.js';
-import { expectError, scratch } from '../support/helpers.mjs';
+import { expectError, PACKAGE_URL, scratch } from '../support/helpers.mjs';
 
 const path = scratch();
 const weights = Buffer.from('weights '.repeat(1000));
@@ -19,7 +21,9 @@ let served;
 let requests;
 const hub = createServer((request, response) => {
   requests.push(request.url);
-  response.end(served);
+  const content = typeof served === 'function' ? served() : served;
+  response.write(content.subarray(0, 100));
+  setTimeout(() => response.end(content.subarray(100)), typeof served === 'function' ? 500 : 0);
 });
 
 beforeAll(() => once(hub.listen(0, '127.0.0.1'), 'listening'));
@@ -55,6 +59,25 @@ test.each([
   serve(content, name);
   await expectError(() => ensureWeights(entry), 'WEIGHTS_UNAVAILABLE', /SHA-256/);
   expect(readdirSync(path(name))).toEqual([]);
+});
+
+test('processes that fetch at once leave only the whole file, even if one is sent a bad one', async () => {
+  serve(() => (requests.length === 2 ? Buffer.from(weights).fill('x', 5, 6) : weights), 'race');
+  const script = `const { ensureWeights } = await import('${new URL('backbones/weights.js', PACKAGE_URL)}'); await ensureWeights(${JSON.stringify(entry)})`;
+  await Promise.allSettled(
+    [1, 2, 3].map(() => promisify(execFile)(process.execPath, ['--input-type=module', '-e', script])),
+  );
+  expect([readdirSync(path('race')), readFileSync(path('race/tiny.safetensors'))]).toEqual([
+    ['tiny.safetensors'],
+    weights,
+  ]);
+});
+
+test('a download can be cancelled', async () => {
+  serve(() => weights, 'cancelled');
+  const controller = new AbortController();
+  await expectError(() => ensureWeights(entry, () => controller.abort(), controller.signal), 'ABORTED', /cancelled/);
+  expect(readdirSync(path('cancelled'))).toEqual([]);
 });
 
 test('offline, it makes no request and says where to put the file', async () => {

@@ -16,6 +16,12 @@ def spectra(rows, bands):
     return (depths @ peaks + 0.005 * random.normal(size=(rows, bands))).round(5)
 
 
+def patterned(count, salt):
+    """Noise from -1 to 1 that the tests can make too, so that the fixture need not hold it."""
+    index = np.arange(count, dtype=np.int64)
+    return (index * index * 7919 + index * 104729 + salt * 15485863) % 65521 / 32760 - 1
+
+
 def plain(value):
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}

@@ -12,7 +12,12 @@ import { expectClose, hasWeights, scratch, simulatedSpectra } from '../support/h
 import { configured, context, table } from '../support/steps.mjs';
 
 const ROWS = 24;
-const SETTINGS = { crop: { ranges: '920:1000' }, screen: { minRows: 5, quantile: 0.7 } };
+const SETTINGS = {
+  crop: { ranges: '920:1000' },
+  screen: { minRows: 5, quantile: 0.7 },
+  'cnn-1d': { epochs: 2 },
+  'bimodal-net': { epochs: 2 },
+};
 const path = scratch();
 const { values, axis, amount } = simulatedSpectra({ rows: ROWS });
 const contexts = {
@@ -71,12 +76,13 @@ describe.each(
   });
 
   if (step.role === 'filter') {
-    test('names distinct rows, and leaves every class some', () => {
-      const excluded = step.exclude(frames.table, settings, fitContext);
-      const kept = all.filter((row) => !excluded.includes(row));
-      expect(kept.length + excluded.length).toBe(ROWS);
-      expect(new Set(kept.map((row) => row % 3)).size).toBe(3);
-    });
+    if (step.exclude)
+      test('names distinct rows, and leaves every class some', () => {
+        const excluded = step.exclude(frames.table, settings, fitContext);
+        const kept = all.filter((row) => !excluded.includes(row));
+        expect(kept.length + excluded.length).toBe(ROWS);
+        expect(new Set(kept.map((row) => row % 3)).size).toBe(3);
+      });
     return;
   }
 
@@ -136,7 +142,7 @@ describe.each(
 
   if (step.role === 'estimator') {
     test('sweeps to the scores of separate fits', () => {
-      const grid = expandStep({ step: name }, name, true);
+      const grid = expandStep({ step: name, ...SETTINGS[name] }, name, true);
       for (const [index, swept] of step.sweep(frames.table, frames.table, grid, fitContext).entries()) {
         expectClose(swept, step.score(frames.table, step.fit(frames.table, grid[index], fitContext)), 1e-6);
       }

@@ -21,6 +21,11 @@ export function fixture(name) {
   return JSON.parse(readFileSync(join(ROOT, 'test/fixtures', `${name}.json`), 'utf8'));
 }
 
+/** The noise of test/oracle/fixture.py. */
+export function patterned(count, salt) {
+  return range(count).map((index) => ((index * index * 7919 + index * 104729 + salt * 15485863) % 65521) / 32760 - 1);
+}
+
 /** A folder for one test file. The result gives a path in it, and writes `content` there if there is any. */
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), 'spectrograde-'));

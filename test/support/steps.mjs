@@ -18,7 +18,7 @@ export function context(values, classes = [], ordered = false) {
     ordered,
     values: Float64Array.from(values),
   };
-  return { target, seed: 0, notes, note: (text) => notes.push(text) };
+  return { target, groups: range(values.length), seed: 0, notes, note: (text) => notes.push(text) };
 }
 
 export function configured(step) {

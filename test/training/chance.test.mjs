@@ -38,17 +38,19 @@ beforeAll(async () => {
   inputs.photo = await Promise.all(specimen.map((index) => shoot(index).png().toBuffer()));
 });
 
-async function accuracy(recipe, group, only = inputs) {
-  return (await train(createDataset({ inputs: only, target, group }), { recipe })).validation.accuracy;
+async function accuracy(recipe, group, only = inputs, backbone = undefined) {
+  return (await train(createDataset({ inputs: only, target, group }), { recipe, backbone })).validation.accuracy;
 }
 
-for (const { name } of recipes()) {
-  test.skipIf(name.includes('gadf') && !hasWeights)(
+for (const preset of recipes()) {
+  const [{ name }, steps] = [preset, JSON.stringify(preset)];
+  test.skipIf(steps.includes('embed') && !hasWeights)(
     `${name} reports chance, with groups named and without`,
     async () => {
-      const own = name === 'photo-svm' ? { photo: inputs.photo } : inputs;
-      expect(await accuracy(name, specimen, own)).toBeLessThan(CEILING);
-      expect(await accuracy(name, undefined, own)).toBeLessThan(CEILING);
+      const own = steps.includes('"spectrum"') || steps.includes('"sensor"') ? inputs : { photo: inputs.photo };
+      const backbone = steps.includes('resnet50') ? 'resnet18' : undefined;
+      expect(await accuracy(name, specimen, own, backbone)).toBeLessThan(CEILING);
+      expect(await accuracy(name, undefined, own, backbone)).toBeLessThan(CEILING);
     },
   );
 }
@@ -61,6 +63,7 @@ test('the data would show a leak: with the search for groups turned off, the fig
 test.each([
   { step: 'nlda' },
   { step: 'mlda' },
+  { step: 'dense', rate: 0.01 },
   { step: 'spearman', threshold: 0.3 },
   { step: 'svm-rfe', keep: 20, drop: 50 },
 ])('$step is fitted inside the fold', async (step) => {

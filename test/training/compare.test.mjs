@@ -71,6 +71,7 @@ test.skipIf(!hasWeights)('the lamb study covers spectra, photos and both', async
   });
   const { results, failed } = await compare(await readDataset(table, { target: 'grade' }), {
     study: 'lamb',
+    backbone: 'resnet18',
     protocol: 'paper',
   });
   expect(results.map(({ name }) => name)).toEqual(

@@ -69,8 +69,7 @@ export class GraphBuilder {
     return name;
   }
 
-  constant(values: number[], shape: number[]): string {
-    const name = `constant${this.#initializers.length}`;
+  constant(values: number[], shape: number[], name: string = `constant${this.#initializers.length}`): string {
     this.#initializers.push(
       message(...repeated(1, shape), [2, FLOAT], [8, name], [9, new Uint8Array(Float32Array.from(values).buffer)]),
     );

@@ -99,6 +99,9 @@ withDataOptions(
   ),
 );
 withDataOptions(command('evaluate <model> <tables...>', "compare a model's answers with known ones", 'evaluate'));
+withDataOptions(
+  command('measure <tables...>', "print each photo's red ratio and circularity, for a grade rule", 'measure'),
+);
 command('recipes [name]', "list the presets, or print a preset or a model's recipe to edit", 'recipes');
 command('demo', 'grade real meat spectra and a simulated study', 'demo')
   .option('--out <folder>', 'where its tables go (default: spectrograde-demo)')

@@ -71,11 +71,6 @@ export function turn(subject: Subject, way: number): Subject {
   return subject.mask ? turned : { ...turned, mask: undefined };
 }
 
-/** Red less blue, as a grey photo. */
-export function chroma(subject: Subject): Subject {
-  return { ...subject, rgb: native.chroma(subject) };
-}
-
 /** Red, green and blue planes of `size` x `size`, from 0 to 1: a masked subject centred on black, or the photo stretched. */
 export function square(subject: Subject, size: number): Float32Array {
   return native.square(subject, wholeNumber(size, 'size'), subject.mask);

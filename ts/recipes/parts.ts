@@ -14,7 +14,7 @@ export const PHOTO_SVM_GRID: Configured = { ...SVM_GRID, c: [0.25, 1, 4, 16] };
 export const PHOTO_STEPS: readonly Configured[] = [
   { step: 'segment' },
   { step: 'color-texture', scales: 2 },
-  { step: 'spearman', threshold: 0.2 },
+  { step: 'spearman', threshold: 0.1 },
   { step: 'deskew' },
   { step: 'standardize' },
 ];
@@ -43,5 +43,5 @@ export const PLUM_SHAPE: Branch = {
 };
 
 export function plumSpectrum(...first: Configured[]): Branch {
-  return { input: 'spectrum', steps: [...first, { step: 'moving-average' }, { step: 'standardize' }] };
+  return { input: 'spectrum', steps: [...first, { step: 'moving-average' }] };
 }

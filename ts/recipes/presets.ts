@@ -25,7 +25,8 @@ const gadf: Branch = {
   ],
 };
 
-const FUSING_MLP = { step: 'mlp', l2: [1, 0.01] };
+/** A strong penalty, trained to the end, keeps a hundred rows from being learned by heart. */
+const FUSING_MLP = { step: 'mlp', l2: 1, rate: 0.003, epochs: 300, patience: 300, dropout: [0, 0.25] };
 
 export const PRESETS: readonly Recipe[] = [
   // As it stands for a typical table of spectra. Training by name makes it anew for the data in hand.
@@ -59,14 +60,23 @@ export const PRESETS: readonly Recipe[] = [
   {
     name: 'gadf-photo-svm',
     description: 'Spectra and photos as above, fused before the SVM (the lamb paper).',
-    branches: [gadf, { input: 'photo', steps: PHOTO_STEPS.with(1, { step: 'color-texture' }) }],
+    branches: [
+      gadf,
+      {
+        input: 'photo',
+        steps: PHOTO_STEPS.toSpliced(1, 2, { step: 'color-texture' }, { step: 'spearman', threshold: 0.2 }),
+      },
+    ],
     estimator: SVM_GRID,
   },
   {
     name: 'cnn-sensor-mlp',
     description:
       'Photos through ResNet50 and a trained layer, fused with a sensor or spectrum in an MLP (the fish paper).',
-    branches: [fishPhoto('resnet50'), FISH_SENSOR],
+    branches: [
+      fishPhoto('resnet50'),
+      { ...FISH_SENSOR, steps: FISH_SENSOR.steps.with(-1, { step: 'standardize', scale: ['each', 'block'] }) },
+    ],
     estimator: FUSING_MLP,
   },
   {

@@ -1,14 +1,13 @@
 import { z } from 'zod';
 import { tableOf } from '../data/frame.js';
-import { chroma, halve, photoFeatureNames, photoFeatures, type Subject } from '../kernels/photos.js';
+import { halve, photoFeatureNames, photoFeatures, type Subject } from '../kernels/photos.js';
 import { fail } from '../support/errors.js';
-import { groupBy, sum } from '../support/lists.js';
+import { sum } from '../support/lists.js';
 import { narrowColumns } from './columnwise.js';
 import { rowByRow, transform } from './step.js';
 
 const PREFIX = 'photo.';
 const HALF = 'half.';
-const CHROMA = 'chroma.';
 const COLOR = /^(rgb|hsv|lab)\./;
 const ANGLES = ['.a0.', '.a45.', '.a90.', '.a135.'];
 const ANGLE = /\.a\d+\./;
@@ -21,20 +20,26 @@ function sourcesOf(name: string): string[] {
 }
 
 function measure(subject: Subject, features: string[]): Map<string, number> {
-  const views = groupBy(features, (name) => [HALF, CHROMA].find((prefix) => name.startsWith(prefix)) ?? '');
-  const halved = views.has(HALF) || views.has(CHROMA) ? halve(subject) : subject;
-  if (halved.mask?.includes(1) === false)
-    fail('BAD_PHOTO', 'the subject is too thin to show texture; photograph it closer');
-  return new Map(
-    [...views].flatMap(([prefix, names]) => {
-      const pixels = prefix === CHROMA ? chroma(halved) : prefix === HALF ? halved : subject;
-      const values = photoFeatures(
+  const at = (pixels: Subject, prefix: string, names: string[]): [string, number][] =>
+    Array.from(
+      photoFeatures(
         pixels,
         names.map((name) => name.slice(prefix.length)),
-      );
-      return names.map((name, place) => [name, values[place]] as const);
-    }),
-  );
+      ),
+      (value, place) => [names[place], value],
+    );
+  const coarse = features.filter((name) => name.startsWith(HALF));
+  const halved = coarse.length > 0 ? halve(subject) : undefined;
+  if (halved?.mask?.includes(1) === false)
+    fail('BAD_PHOTO', 'the subject is too thin to show texture; photograph it closer');
+  return new Map([
+    ...at(
+      subject,
+      '',
+      features.filter((name) => !name.startsWith(HALF)),
+    ),
+    ...(halved ? at(halved, HALF, coarse) : []),
+  ]);
 }
 
 export const colorTexture = transform({
@@ -48,14 +53,11 @@ export const colorTexture = transform({
     angles: z.enum(['pooled', 'each']).default('pooled'),
     /** 2 adds the texture of the photo at half its size, which sees fibres and streaks rather than sensor grain. */
     scales: z.int().min(1).max(2).default(1),
-    /** Adds the texture of red less blue at half size, which shading hardly changes. */
-    chroma: z.boolean().default(false),
   }),
-  fit(_, { features, angles, scales, chroma }) {
-    const views = ['', ...(scales > 1 ? [HALF] : []), ...(chroma ? [CHROMA] : [])];
+  fit(_, { features, angles, scales }) {
     const names = photoFeatureNames()
       .filter((name) => features === 'all' || COLOR.test(name) === (features === 'color'))
-      .flatMap((name) => (COLOR.test(name) ? name : views.map((view) => view + name)))
+      .flatMap((name) => (scales === 1 || COLOR.test(name) ? name : [name, HALF + name]))
       .flatMap((name) => (angles === 'each' ? name : ['.all.', '.range.'].map((pool) => name.replace(ANGLE, pool))));
     return { names: [...new Set(names)].map((name) => PREFIX + name) };
   },

@@ -11,13 +11,15 @@ const FEATURES = 512;
 /** Longer maps are averaged down to this, or a long spectrum would need tens of millions of weights. */
 const MOST_POSITIONS = 64;
 const FEWEST_BANDS = 16;
+/** On a small table an epoch is a few steps, too few to find what two inputs say only together. */
+const PATIENT_STEPS = 150;
 const NORM: Layer = { kind: 'batch-norm' };
 
 const shared = {
   /** A class weighs (-log of its share) to this power; 0 weighs all alike. */
   balance: z.number().min(0).max(10).default(0.65),
   decay: z.number().min(0).default(0.01),
-  patience: z.int().min(1).default(15),
+  patience: z.int().min(1).optional(),
   ...scheduleSettings(100, 32),
 };
 
@@ -41,8 +43,14 @@ function trainOn(
   const { classes, values } = context.target;
   const share = (place: number): number => values.filter((value) => value === place).length / values.length;
   const classWeights = classes.map((_, place) => (-Math.log(share(place))) ** balance);
-  const plateau = Math.ceil(schedule.patience / 3);
-  return trainNetwork(input, layers, { ...schedule, classWeights, plateau, heldOut: heldOutRows(context) }, context);
+  const { patience = Math.max(10, Math.ceil((PATIENT_STEPS * schedule.batch) / input.rows)) } = schedule;
+  const plateau = Math.ceil(patience / 2);
+  return trainNetwork(
+    input,
+    layers,
+    { ...schedule, classWeights, patience, plateau, heldOut: heldOutRows(context) },
+    context,
+  );
 }
 
 export const cnn1d = estimator(

@@ -18,13 +18,17 @@ export interface Trained extends Network {
   /** What turns a standardized answer into a number. */
   level: number;
   unit: number;
+  /** The least loss on the held-out rows, if there were any. */
+  heldOutLoss?: number;
 }
 
-export function scheduleSettings(epochs: number, batch: number) {
+type Schedule = Record<'epochs' | 'batch' | 'rate', z.ZodDefault<z.ZodNumber>>;
+
+export function scheduleSettings(epochs: number, batch: number, rate: number = 0.001): Schedule {
   return {
     epochs: z.int().min(1).max(100_000).default(epochs),
     batch: z.int().min(2).max(10_000).default(batch),
-    rate: z.number().gt(0).default(0.001),
+    rate: z.number().gt(0).default(rate),
   };
 }
 
@@ -59,14 +63,16 @@ export function trainNetwork(input: Table, hidden: Layer[], options: NetworkOpti
   const { target, seed, branches } = context;
   const scale = balanced(input, branches?.map(({ width }) => width) ?? [input.cols]);
   const numbers = target.task === 'regress' && standardized({ data: target.values, rows: input.rows, cols: 1 });
-  const { layers, parameters, statistics } = networkFit(
+  const { layers, parameters, statistics, history } = networkFit(
     [...hidden, { kind: 'dense', size: target.classes.length || 1 }],
     { ...input, data: native.standardize(input, scale.means, scale.deviations) },
     numbers ? numbers.scaled.data : target.values,
     { ...options, seed },
   );
   const [level, unit] = numbers ? [numbers.means[0], numbers.deviations[0]] : [0, 1];
-  return { layers, parameters, statistics, ...scale, level, unit };
+  const losses = history.flatMap(({ heldOutLoss }) => heldOutLoss ?? []);
+  const heldOutLoss = losses.length > 0 ? losses.reduce((a, b) => Math.min(a, b)) : undefined;
+  return { layers, parameters, statistics, ...scale, level, unit, heldOutLoss };
 }
 
 export function networkScores(input: Table, { means, deviations, level, unit, ...network }: Trained): Float64Array {

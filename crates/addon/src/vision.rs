@@ -93,11 +93,6 @@ pub fn turn(photo: Pixels, mask: &[u8], way: u8) -> Result<Masked> {
 }
 
 #[napi(catch_unwind)]
-pub fn chroma(photo: Pixels) -> Result<Uint8Array> {
-    run(|| Ok(views::chroma(photo.view()?).into()))
-}
-
-#[napi(catch_unwind)]
 pub fn square(photo: Pixels, size: u32, mask: Option<&[u8]>) -> Result<Float32Array> {
     run(|| Ok(views::square(photo.view()?, mask, size as usize)?.into()))
 }

@@ -1,4 +1,4 @@
-//! A subject as other steps want to see it: turned, as its chroma, or as a network's input.
+//! A subject as other steps want to see it: turned, or as a network's input.
 
 use crate::Photo;
 use fast_image_resize::{
@@ -22,11 +22,6 @@ fn turned<Cell: Copy>(cells: &[Cell], width: usize, turn: u8) -> Vec<Cell> {
 pub fn turn(photo: Photo, mask: &[u8], turn: u8) -> Result<(Vec<u8>, Vec<u8>)> {
     photo.require_mask(mask)?;
     Ok((turned(photo.pixels, photo.width, turn).into_flattened(), turned(mask, photo.width, turn)))
-}
-
-/// Red less blue as a grey photo, from -64 to 191, where the colours of food lie.
-pub fn chroma(photo: Photo) -> Vec<u8> {
-    photo.pixels.iter().flat_map(|&[r, _, b]| [(64 + i16::from(r) - i16::from(b)).clamp(0, 255) as u8; 3]).collect()
 }
 
 /// Three planes of `size` x `size`, from 0 to 1, by antialiased bilinear resampling. With a mask the subject is cut

@@ -1,0 +1,16 @@
+import type { TableOptions } from '../data/options.js';
+import { readDataset } from '../data/read-dataset.js';
+import { csvLine } from '../support/csv-text.js';
+import { measure } from '../training/measure.js';
+import { type CommonOptions, print, printJson, showProgress } from './terminal.js';
+
+export async function run(
+  tables: string[],
+  { json, threads, ...reading }: CommonOptions & TableOptions,
+): Promise<void> {
+  const data = await readDataset(tables, reading);
+  const rows = await measure(data, { threads, onProgress: showProgress });
+  if (json) return printJson(rows);
+  const header = [data.roles.id ?? 'id', 'red-ratio', 'circularity'];
+  print([header, ...rows.map(Object.values)].map(csvLine).join('').trimEnd());
+}
