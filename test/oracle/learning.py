@@ -27,6 +27,24 @@ rfe = {
     for name, model, y in [("labels", SVC, labels), ("numbers", SVR, numbers)]
 }
 
+
+def many(rows):
+    """Six columns and a noisy signal. The test repeats this generator, so that the fixture need not hold them."""
+    draws = np.array([pow(48271, index + 1, 2**31 - 1) / 2**30 - 1 for index in range(7 * rows)]).reshape(rows, 7)
+    return draws[:, :6], draws[:, 0] + draws[:, 1] * draws[:, 2] + 0.5 * draws[:, 3] + 0.4 * draws[:, 6]
+
+
+many_x, signal = many(1820)
+many_y = {"labels": np.digitize(signal, [-0.3, 0.3])[20:], "numbers": signal[20:]}
+large = []
+for name, c, gamma in [("labels", 5, 0.4), ("labels", 0.5, None), ("numbers", 2, 0.4), ("numbers", 0.2, None)]:
+    settings = {"C": c, "tol": 1e-7, **({"gamma": gamma} if gamma else {"kernel": "linear"})}
+    model = SVC(decision_function_shape="ovo", **settings) if name == "labels" else SVR(**settings)
+    model.fit(many_x[20:], many_y[name])
+    expected = (model.decision_function if name == "labels" else model.predict)(many_x[:20])
+    large.append({"y": name, "options": {"c": c, **({"gamma": gamma} if gamma else {})}, "expected": expected})
+large_rfe = RFE(SVC(kernel="linear", tol=1e-7), n_features_to_select=3).fit(many_x[20:], many_y["labels"]).get_support(True)
+
 skewed = np.c_[np.exp(x[:, :2] / 2), -(x[:, 2] ** 2), x[:, 3]].round(3)
 scaled = StandardScaler().fit_transform(skewed)
 covariance = np.cov(x.T)
@@ -43,6 +61,8 @@ write(
     test=test,
     machines=machines,
     rfe=rfe,
+    large=large,
+    largeRfe=large_rfe,
     rounded=x.round(1),
     spearman=spearmanr(x.round(1), labels).statistic[-1, :-1],
     skewed=skewed,

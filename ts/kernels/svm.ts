@@ -12,16 +12,25 @@ export interface SvmOptions {
   classWeights?: number[];
   epsilon?: number;
   tolerance?: number;
+  /** The most memory for kernel values kept between steps, in megabytes. */
+  cacheMb?: number;
 }
 
 function problem(
   x: MatrixLike,
   y: Vector,
-  { classes, classWeights, epsilon = 0.1, tolerance = 1e-3 }: SvmOptions,
+  { classes, classWeights, epsilon = 0.1, tolerance = 1e-3, cacheMb = 320 }: SvmOptions,
 ): SvmProblem {
   const weights =
     classWeights ?? (classes === undefined ? undefined : range(wholeNumber(classes, 'classes', 1000)).map(() => 1));
-  return { x: toMatrix(x, 'x'), y: toVector(y, 'y'), classWeights: weights, epsilon, tolerance };
+  return {
+    x: toMatrix(x, 'x'),
+    y: toVector(y, 'y'),
+    classWeights: weights,
+    epsilon,
+    tolerance,
+    cacheMb: wholeNumber(cacheMb, 'cacheMb', 65_536),
+  };
 }
 
 function machineCount(classes: number): number {

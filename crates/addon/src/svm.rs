@@ -2,7 +2,8 @@ use crate::arrays::*;
 use crate::{Matrix, run};
 use napi::Result;
 use napi_derive::napi;
-use sg_svm::{Kernel, Problem, Target, kernel_ridge, model::Model};
+use sg_core::ensure;
+use sg_svm::{Kernel, Problem, Target, kernel_ridge, model::Model, predict};
 
 /// Classes when there are `class_weights`, else numbers.
 #[napi(object, object_to_js = false)]
@@ -12,6 +13,7 @@ pub struct SvmProblem {
     pub class_weights: Option<Vec<f64>>,
     pub epsilon: f64,
     pub tolerance: f64,
+    pub cache_mb: u32,
 }
 
 impl SvmProblem {
@@ -20,7 +22,7 @@ impl SvmProblem {
             Some(weights) => Target::Classes { labels: &self.y, weights },
             None => Target::Numbers { values: &self.y, epsilon: self.epsilon },
         };
-        Problem::new(self.x.view()?, target, self.tolerance)
+        Problem::new(self.x.view()?, target, self.tolerance, self.cache_mb as usize * 1_000_000)
     }
 }
 
@@ -40,16 +42,16 @@ pub struct SvmModel {
 
 #[napi(catch_unwind)]
 pub fn svm_fit(problem: SvmProblem, c: f64, gamma: Option<f64>) -> Result<SvmModel> {
-    let Model { vectors, counts, coefficients, biases } =
-        run(|| sg_svm::model::fit(&problem.checked()?, kernel(gamma)?, c))?;
+    let Model { vectors, counts, coefficients, biases, .. } =
+        run(|| sg_svm::model::fit(&problem.checked()?, &[kernel(gamma)?], &[c]))?;
     Ok(SvmModel { gamma, vectors: vectors.into(), counts, coefficients: coefficients.into(), biases: biases.into() })
 }
 
 #[napi(catch_unwind)]
 pub fn svm_decisions(model: SvmModel, x: Matrix) -> Result<Float64Array> {
     let SvmModel { gamma, vectors, counts, coefficients, biases } = &model;
-    let model = Model::<&[f64], &[u32]> { vectors, counts, coefficients, biases };
-    run(|| Ok(sg_svm::model::decisions(&model, kernel(*gamma)?, x.view()?)?.into()))
+    let model = Model::<&[f64], &[u32]> { vectors, counts, coefficients, biases, candidates: 1 };
+    run(|| Ok(predict::decisions(&model, &[kernel(*gamma)?], x.view()?)?.into()))
 }
 
 #[napi(catch_unwind)]
@@ -62,7 +64,10 @@ pub fn svm_grid(problem: SvmProblem, test: Matrix, cs: Vec<f64>, gammas: Option<
     run(|| {
         let kernels =
             gammas.map_or(Ok(vec![Kernel::Linear]), |gammas| gammas.into_iter().map(Kernel::rbf).collect())?;
-        Ok(sg_svm::grid::decisions(&problem.checked()?, test.view()?, &kernels, &cs)?.into())
+        let (cols, test) = (problem.x.cols as usize, test.view()?);
+        ensure!(test.cols() == cols, "the training rows have {cols} columns and the test rows {}", test.cols());
+        let model = sg_svm::model::fit(&problem.checked()?, &kernels, &cs)?;
+        Ok(predict::decisions(&model.borrowed(), &kernels, test)?.into())
     })
 }
 

@@ -1,15 +1,17 @@
 //! Kernel ridge regression on the centred target, or on centred class indicators: the least-squares SVM's close kin.
 
-use crate::{Kernel, problem::check_rows};
+use crate::Kernel;
 use sg_core::{Result, Rows, ensure, responses};
 use sg_linalg::{linear::affine, shrinkage::solve_shifted};
 
+/// The kernel matrix is held whole: 800 MB at this size.
+const MOST_ROWS: usize = 10_000;
 /// Rows scored at once, which bounds the kernel block in memory.
 const BATCH: usize = 256;
 
 /// The responses' means, and the centred responses with a row for each output.
 fn centred_responses(x: Rows, y: &[f64], classes: usize) -> Result<(Vec<f64>, Vec<f64>)> {
-    check_rows(x)?;
+    ensure!(x.rows() <= MOST_ROWS, "kernel ridge takes at most {MOST_ROWS} training rows, and there are {}", x.rows());
     let y = responses(x, y, classes)?;
     let y = Rows::new(&y, classes.max(1))?;
     let means = y.column_means();

@@ -2,13 +2,12 @@
 
 use crate::{
     Kernel, Problem,
-    problem::{check_c, pairs},
+    cache::Cache,
+    decompose,
+    gram::Gram,
+    problem::{Machine, check_c, pairs},
 };
-use multiversion::multiversion;
-use sg_core::{Result, Rows, ensure, lanes};
-
-/// Rows scored at once, which bounds the kernel block in memory.
-const BATCH: usize = 256;
+use sg_core::{Result, Rows, ensure};
 
 /// Owns its arrays when fitted, and borrows them to score.
 pub struct Model<Floats, Counts> {
@@ -20,68 +19,70 @@ pub struct Model<Floats, Counts> {
     pub coefficients: Floats,
     /// One for each machine.
     pub biases: Floats,
+    /// The settings of a grid share the vectors, and each has its own coefficients and biases, one after another.
+    pub candidates: usize,
 }
 
 /// Where in a vector's column of coefficients its machine against `other` is.
-fn opponent(own: usize, other: usize) -> usize {
+pub(crate) fn opponent(own: usize, other: usize) -> usize {
     other - usize::from(other > own)
 }
 
-pub fn fit(problem: &Problem, kernel: Kernel, c: f64) -> Result<Model<Vec<f64>, Vec<u32>>> {
-    check_c(c)?;
-    let (x, classes) = (problem.x, problem.members.len());
-    let mut by_opponent = vec![vec![0.0; x.rows()]; classes.max(2) - 1];
-    let mut biases = Vec::new();
-    for (mut machine, (first, second)) in problem.machines().into_iter().zip(pairs(classes.max(2))) {
-        let own = x.gather(&machine.rows);
-        let matrix = kernel.matrix(x.like(&own), x.like(&own));
-        biases.push(machine.smo.solve(&matrix, c, problem.tolerance));
-        for (place, (&row, &coefficient)) in machine.rows.iter().zip(&machine.smo.coefficients).enumerate() {
-            let in_first = place < problem.members[first].len();
-            by_opponent[if in_first { opponent(first, second) } else { opponent(second, first) }][row] = coefficient;
-        }
-    }
-    let supports = |row: &usize| by_opponent.iter().any(|coefficients| coefficients[*row] != 0.0);
-    let by_class: Vec<Vec<usize>> =
-        problem.members.iter().map(|rows| rows.iter().copied().filter(supports).collect()).collect();
-    let rows = by_class.concat();
-    Ok(Model {
-        vectors: x.gather(&rows),
-        counts: by_class.iter().map(|rows| rows.len() as u32).collect(),
-        coefficients: by_opponent.iter().flat_map(|coefficients| rows.iter().map(|&row| coefficients[row])).collect(),
-        biases,
-    })
-}
-
-/// Each machine's decision value for each row.
-#[multiversion(targets = "simd")]
-pub fn decisions(model: &Model<&[f64], &[u32]>, kernel: Kernel, x: Rows) -> Result<Vec<f64>> {
-    let mut starts = vec![0];
-    model.counts.iter().for_each(|&count| starts.push(starts[starts.len() - 1] + count as usize));
-    let (classes, total) = (model.counts.len(), starts[model.counts.len()]);
-    ensure!(model.vectors.len() == total * x.cols(), "the model was not fitted on {} columns", x.cols());
-    let whole =
-        model.coefficients.len() == (classes.max(2) - 1) * total && model.biases.len() == pairs(classes.max(2)).count();
-    ensure!(classes > 0 && whole, "the model's arrays do not belong together");
-    if total == 0 {
-        return Ok(model.biases.repeat(x.rows()));
-    }
-    let mut out = Vec::with_capacity(x.rows() * model.biases.len());
-    for batch in x.values().chunks(BATCH * x.cols()) {
-        let matrix = kernel.matrix(x.like(batch), x.like(model.vectors));
-        for row in matrix.chunks_exact(total) {
-            for ((first, second), bias) in pairs(classes.max(2)).zip(model.biases) {
-                let mut decision = *bias;
-                for (own, other) in [(first, second), (second, first)].into_iter().take(classes) {
-                    let vectors = starts[own]..starts[own + 1];
-                    decision +=
-                        lanes::dot(&row[vectors.clone()], &model.coefficients[opponent(own, other) * total..][vectors]);
+/// A candidate for each kernel and C: distances serve every gamma, and each C starts from the one below. The kernels are
+/// all linear or all RBF.
+pub fn fit(problem: &Problem, kernels: &[Kernel], cs: &[f64]) -> Result<Model<Vec<f64>, Vec<u32>>> {
+    ensure!(!kernels.is_empty(), "the grid needs at least 1 kernel");
+    cs.iter().try_for_each(|&c| check_c(c))?;
+    let mut ascending: Vec<usize> = (0..cs.len()).collect();
+    ascending.sort_by(|&a, &b| cs[a].total_cmp(&cs[b]));
+    let (x, sides, candidates) = (problem.x, problem.members.len().max(2), kernels.len() * cs.len());
+    let (outputs, machines) = (candidates * (sides - 1), pairs(sides).count());
+    // A row's coefficients exist only once it is a support vector.
+    let mut by_row: Vec<Vec<f64>> = vec![Vec::new(); x.rows()];
+    let (mut biases, mut cache) = (vec![0.0; candidates * machines], Cache::new(problem.cache_bytes));
+    for (machine, (first, second)) in pairs(sides).enumerate() {
+        let Machine { rows, smo: cold } = problem.machine((first, second));
+        let mut gram = Gram::new(x, rows, kernels[0]);
+        gram.claim(&mut cache);
+        for (index, &kernel) in kernels.iter().enumerate() {
+            let mut smo = cold.clone();
+            gram.kernel = kernel;
+            for &c in &ascending {
+                let candidate = index * cs.len() + c;
+                smo.move_bounds(cs[c]);
+                decompose::solve(&mut smo, &mut gram, &mut cache, problem.tolerance);
+                biases[candidate * machines + machine] = smo.bias();
+                for (place, (&row, &coefficient)) in gram.rows().iter().zip(&smo.coefficients).enumerate() {
+                    if coefficient != 0.0 {
+                        let in_first = place < problem.members[first].len();
+                        let other = if in_first { opponent(first, second) } else { opponent(second, first) };
+                        by_row[row].resize(outputs, 0.0);
+                        by_row[row][candidate * (sides - 1) + other] = coefficient;
+                    }
                 }
-                out.push(decision);
             }
         }
     }
-    Ok(out)
+    drop(cache);
+    let supports = |row: &usize| !by_row[*row].is_empty();
+    let by_class: Vec<Vec<usize>> =
+        problem.members.iter().map(|rows| rows.iter().copied().filter(supports).collect()).collect();
+    let rows = by_class.concat();
+    let mut coefficients = vec![0.0; outputs * rows.len()];
+    for (place, &row) in rows.iter().enumerate() {
+        for (output, &coefficient) in by_row[row].iter().enumerate() {
+            coefficients[output * rows.len() + place] = coefficient;
+        }
+    }
+    let counts = by_class.iter().map(|rows| rows.len() as u32).collect();
+    Ok(Model { vectors: x.gather(&rows), counts, coefficients, biases, candidates })
+}
+
+impl Model<Vec<f64>, Vec<u32>> {
+    pub fn borrowed(&self) -> Model<&[f64], &[u32]> {
+        let Self { vectors, counts, coefficients, biases, candidates } = self;
+        Model { vectors, counts, coefficients, biases, candidates: *candidates }
+    }
 }
 
 /// A score for each class: its decision value against its closest rival. A class that wins all its pairs is then the

@@ -1,9 +1,6 @@
 use crate::smo::Smo;
 use sg_core::{Result, Rows, class_members, ensure, responses};
 
-/// The kernel matrix is held whole: 800 MB at this size.
-const MOST_ROWS: usize = 10_000;
-
 #[derive(Clone, Copy)]
 pub enum Target<'a> {
     /// Labels from 0, and for each class a factor on C.
@@ -22,6 +19,7 @@ pub struct Problem<'a> {
     pub(crate) x: Rows<'a>,
     pub(crate) target: Target<'a>,
     pub(crate) tolerance: f64,
+    pub(crate) cache_bytes: usize,
     /// The rows of each class, or all rows as one set for numbers.
     pub(crate) members: Vec<Vec<usize>>,
 }
@@ -37,23 +35,14 @@ pub(crate) fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| (first, second)))
 }
 
-pub(crate) fn check_rows(x: Rows) -> Result<()> {
-    ensure!(
-        (2..=MOST_ROWS).contains(&x.rows()),
-        "a kernel model takes 2 to {MOST_ROWS} training rows, and there are {}",
-        x.rows()
-    );
-    Ok(())
-}
-
 pub(crate) fn check_c(c: f64) -> Result<()> {
     ensure!(c > 0.0 && c.is_finite(), "c must be above 0, and is {c}");
     Ok(())
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(x: Rows<'a>, target: Target<'a>, tolerance: f64) -> Result<Self> {
-        check_rows(x)?;
+    pub fn new(x: Rows<'a>, target: Target<'a>, tolerance: f64, cache_bytes: usize) -> Result<Self> {
+        ensure!(x.rows() >= 2, "at least 2 rows are needed, and there are {}", x.rows());
         ensure!(tolerance > 0.0, "tolerance must be above 0, and is {tolerance}");
         x.require_finite()?;
         let members = match target {
@@ -67,26 +56,25 @@ impl<'a> Problem<'a> {
                 class_members(x, labels, weights.len())?
             }
         };
-        Ok(Self { x, target, tolerance, members })
+        Ok(Self { x, target, tolerance, cache_bytes, members })
     }
 
-    pub(crate) fn machines(&self) -> Vec<Machine> {
+    /// The machine for a pair of classes; for numbers, the only one.
+    pub(crate) fn machine(&self, (first, second): (usize, usize)) -> Machine {
         match self.target {
             Target::Numbers { values, epsilon } => {
                 let smo = Smo::new(values.to_vec(), vec![(-1.0, 1.0); values.len()], epsilon);
-                vec![Machine { rows: self.members[0].clone(), smo }]
+                Machine { rows: self.members[0].clone(), smo }
             }
-            Target::Classes { labels, weights } => pairs(weights.len())
-                .map(|(first, second)| {
-                    let rows = [&self.members[first][..], &self.members[second]].concat();
-                    let side = |&row: &usize| match labels[row] == first as f64 {
-                        true => (1.0, (0.0, weights[first])),
-                        false => (-1.0, (-weights[second], 0.0)),
-                    };
-                    let (targets, bounds) = rows.iter().map(side).unzip();
-                    Machine { rows, smo: Smo::new(targets, bounds, 0.0) }
-                })
-                .collect(),
+            Target::Classes { labels, weights } => {
+                let rows = [&self.members[first][..], &self.members[second]].concat();
+                let side = |&row: &usize| match labels[row] == first as f64 {
+                    true => (1.0, (0.0, weights[first])),
+                    false => (-1.0, (-weights[second], 0.0)),
+                };
+                let (targets, bounds) = rows.iter().map(side).unzip();
+                Machine { rows, smo: Smo::new(targets, bounds, 0.0) }
+            }
         }
     }
 }

@@ -1,10 +1,16 @@
-//! Recursive feature elimination with a linear SVM. Each round subtracts the dropped columns from the kernel
-//! matrices and starts from the last solution.
+//! Recursive feature elimination with a linear SVM. Each round starts from the last solution, and subtracts the dropped
+//! columns from the kernel matrices that are small enough to hold.
 
-use crate::{Problem, problem::check_c};
+use crate::{
+    Kernel, Problem,
+    cache::Cache,
+    decompose,
+    gram::Gram,
+    kernel::weights,
+    problem::{Machine, check_c, pairs},
+};
 use multiversion::multiversion;
 use sg_core::{Result, Rows, ensure, lanes};
-use sg_linalg::products::dots;
 
 /// The `keep` columns that survive dropping `step` a round by squared weight summed over machines, ascending.
 pub fn eliminate(problem: &Problem, c: f64, keep: usize, step: usize) -> Result<Vec<u32>> {
@@ -12,19 +18,29 @@ pub fn eliminate(problem: &Problem, c: f64, keep: usize, step: usize) -> Result<
     check_c(c)?;
     ensure!((1..=x.cols()).contains(&keep), "keep must be from 1 to the {} columns, and is {keep}", x.cols());
     ensure!(step > 0, "step must be at least 1, and is 0");
-    let mut machines = problem.machines();
-    let gram = |rows: &[usize]| {
-        let own = x.gather(rows);
-        dots(x.like(&own), x.like(&own))
+    let mut machines: Vec<Machine> = pairs(problem.members.len().max(2)).map(|pair| problem.machine(pair)).collect();
+    let mut room = problem.cache_bytes / size_of::<f64>();
+    let hold = |Machine { rows, .. }: &Machine| {
+        room = room.checked_sub(rows.len().pow(2)).filter(|_| rows.len() <= decompose::WHOLE)?;
+        Some(Gram::new(x, rows.clone(), Kernel::Linear).base())
     };
-    let mut grams: Vec<Vec<f64>> = machines.iter().map(|machine| gram(&machine.rows)).collect();
+    let mut grams: Vec<Option<Vec<f64>>> = machines.iter().map(hold).collect();
     let mut alive: Vec<usize> = (0..x.cols()).collect();
     while alive.len() > keep {
         let mut importance = vec![0.0; x.cols()];
-        let mut all_weights = Vec::new();
-        for (machine, gram) in machines.iter_mut().zip(&grams) {
-            machine.smo.solve(gram, c, problem.tolerance);
-            let weights = weights(x, &machine.rows, &machine.smo.coefficients);
+        let (mut all_weights, mut narrowed) = (Vec::new(), Vec::new());
+        if grams.iter().any(Option::is_none) {
+            x.iter().for_each(|row| narrowed.extend(alive.iter().map(|&column| row[column])));
+        }
+        for (Machine { rows, smo }, gram) in machines.iter_mut().zip(&grams) {
+            smo.move_bounds(c);
+            if let Some(gram) = gram {
+                smo.solve(gram, problem.tolerance);
+            } else {
+                let mut gram = Gram::new(Rows::new(&narrowed, alive.len())?, rows.clone(), Kernel::Linear);
+                decompose::solve(smo, &mut gram, &mut Cache::new(0), problem.tolerance);
+            }
+            let weights = weights(x, rows.iter().copied(), &smo.coefficients);
             importance.iter_mut().zip(&weights).for_each(|(total, weight)| *total += weight * weight);
             all_weights.push(weights);
         }
@@ -34,7 +50,9 @@ pub fn eliminate(problem: &Problem, c: f64, keep: usize, step: usize) -> Result<
         for ((machine, gram), weights) in machines.iter_mut().zip(&mut grams).zip(&all_weights) {
             let column = |&column: &usize| machine.rows.iter().map(|&row| x.row(row)[column]).collect();
             let columns: Vec<Vec<f64>> = dropped.iter().map(column).collect();
-            downdate(gram, &columns);
+            if let Some(gram) = gram {
+                downdate(gram, &columns);
+            }
             for (values, &column) in columns.iter().zip(&dropped) {
                 lanes::add_scaled(&mut machine.smo.residuals, weights[column], values);
             }
@@ -42,17 +60,6 @@ pub fn eliminate(problem: &Problem, c: f64, keep: usize, step: usize) -> Result<
     }
     alive.sort_unstable();
     Ok(alive.into_iter().map(|column| column as u32).collect())
-}
-
-#[multiversion(targets = "simd")]
-fn weights(x: Rows, rows: &[usize], coefficients: &[f64]) -> Vec<f64> {
-    let mut weights = vec![0.0; x.cols()];
-    for (&row, &coefficient) in rows.iter().zip(coefficients) {
-        if coefficient != 0.0 {
-            lanes::add_scaled(&mut weights, coefficient, x.row(row));
-        }
-    }
-    weights
 }
 
 #[multiversion(targets = "simd")]

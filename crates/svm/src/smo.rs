@@ -7,8 +7,9 @@ use multiversion::multiversion;
 
 /// Stands in for a curvature that rounding made zero or negative.
 const LEAST_CURVATURE: f64 = 1e-12;
-/// libsvm's limit; the solution reached by then is used.
-const MOST_ITERATIONS: usize = 10_000_000;
+/// libsvm's limit, which grows for a large problem. The solution reached by then is used.
+const MOST_STEPS: usize = 10_000_000;
+const MOST_STEPS_PER_ROW: usize = 5000;
 /// Marks a row that cannot move one way. Finite, so that sums with it stay numbers.
 const BLOCKED: f64 = 1e100;
 
@@ -19,6 +20,7 @@ pub struct Smo {
     unit_bounds: Vec<(f64, f64)>,
     epsilon: f64,
     c: f64,
+    pub steps_left: usize,
     pub coefficients: Vec<f64>,
     /// `y - Kb`. Whoever changes the kernel matrix between solves must keep this in step.
     pub residuals: Vec<f64>,
@@ -31,14 +33,56 @@ impl Smo {
     pub fn new(targets: Vec<f64>, unit_bounds: Vec<(f64, f64)>, epsilon: f64) -> Self {
         let zeros = vec![0.0; targets.len()];
         let (residuals, coefficients, raise, lower) = (targets.clone(), zeros.clone(), zeros.clone(), zeros);
-        Self { targets, unit_bounds, epsilon, c: 0.0, coefficients, residuals, raise, lower }
+        Self { targets, unit_bounds, epsilon, c: 0.0, steps_left: 0, coefficients, residuals, raise, lower }
     }
 
-    /// Solves for a square `kernel` matrix, starting from the last solution, and returns the bias.
-    pub fn solve(&mut self, kernel: &[f64], c: f64, tolerance: f64) -> f64 {
-        self.move_bounds(c);
+    /// Solves for a square `kernel` matrix, starting from the last solution.
+    pub fn solve(&mut self, kernel: &[f64], tolerance: f64) {
         iterate(self, kernel, tolerance);
-        self.bias()
+    }
+
+    /// The problem of moving `rows` alone.
+    pub fn part(&self, rows: &[usize]) -> Self {
+        let own = |values: &[f64]| rows.iter().map(|&row| values[row]).collect();
+        Self {
+            targets: own(&self.targets),
+            unit_bounds: rows.iter().map(|&row| self.unit_bounds[row]).collect(),
+            coefficients: own(&self.coefficients),
+            residuals: own(&self.residuals),
+            raise: own(&self.raise),
+            lower: own(&self.lower),
+            ..*self
+        }
+    }
+
+    /// Takes a part's coefficients, and gives the rows that moved and how far. The residuals are left to the caller.
+    pub fn adopt(&mut self, rows: &[usize], part: &Self) -> (Vec<usize>, Vec<f64>) {
+        self.steps_left = part.steps_left;
+        let change = |(&row, &coefficient): (&usize, &f64)| {
+            let change = coefficient - self.coefficients[row];
+            self.set(row, coefficient);
+            (change != 0.0).then_some((row, change))
+        };
+        rows.iter().zip(&part.coefficients).filter_map(change).unzip()
+    }
+
+    #[inline(always)]
+    pub fn gain(&self, row: usize) -> f64 {
+        self.residuals[row] + self.raise[row]
+    }
+
+    #[inline(always)]
+    pub fn loss(&self, row: usize) -> f64 {
+        self.residuals[row] + self.lower[row]
+    }
+
+    /// The largest gain and the smallest loss. At the solution, the first does not exceed the second.
+    pub fn extremes(&self) -> (f64, f64) {
+        extremes(&self.residuals, &self.raise, &self.lower)
+    }
+
+    pub fn is_free(&self, row: usize) -> bool {
+        self.coefficients[row] != 0.0 && !self.is_at_c(row)
     }
 
     fn bounds(&self, row: usize) -> (f64, f64) {
@@ -50,7 +94,9 @@ impl Smo {
         coefficient != 0.0 && (coefficient <= low || coefficient >= high)
     }
 
-    fn move_bounds(&mut self, c: f64) {
+    /// Prepares to solve for `c`.
+    pub fn move_bounds(&mut self, c: f64) {
+        self.steps_left = MOST_STEPS.max(MOST_STEPS_PER_ROW * self.targets.len());
         let rows = 0..self.targets.len();
         let at_c: Vec<bool> = rows.clone().map(|row| self.is_at_c(row)).collect();
         let support = self.coefficients.iter().filter(|&&coefficient| coefficient != 0.0).count();
@@ -92,16 +138,30 @@ impl Smo {
         };
     }
 
-    fn bias(&self) -> f64 {
-        let rows = || 0..self.targets.len();
-        let free: Vec<usize> = rows().filter(|&row| self.coefficients[row] != 0.0 && !self.is_at_c(row)).collect();
+    pub fn bias(&self) -> f64 {
+        let free: Vec<usize> = (0..self.targets.len()).filter(|&row| self.is_free(row)).collect();
         if !free.is_empty() {
-            return free.iter().map(|&row| self.residuals[row] + self.raise[row]).sum::<f64>() / free.len() as f64;
+            return free.iter().map(|&row| self.gain(row)).sum::<f64>() / free.len() as f64;
         }
-        let at_least = rows().map(|row| self.residuals[row] + self.raise[row]).fold(f64::MIN, f64::max);
-        let at_most = rows().map(|row| self.residuals[row] + self.lower[row]).fold(f64::MAX, f64::min);
+        let (at_least, at_most) = self.extremes();
         (at_least + at_most) / 2.0
     }
+}
+
+#[multiversion(targets = "simd")]
+fn extremes(residuals: &[f64], raise: &[f64], lower: &[f64]) -> (f64, f64) {
+    let (mut gain, mut loss) = (ordered(f64::MIN.to_bits() as i64), ordered(f64::MAX.to_bits() as i64));
+    for ((residual, raise), lower) in residuals.iter().zip(raise).zip(lower) {
+        gain = gain.max(ordered((residual + raise).to_bits() as i64));
+        loss = loss.min(ordered((residual + lower).to_bits() as i64));
+    }
+    (f64::from_bits(ordered(gain) as u64), f64::from_bits(ordered(loss) as u64))
+}
+
+/// Turns a float's bits into an integer that orders as the float does, and back.
+#[inline(always)]
+fn ordered(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
 }
 
 const ROW_BITS: i64 = (1 << 20) - 1;
@@ -110,8 +170,7 @@ const ROW_BITS: i64 = (1 << 20) - 1;
 /// best row, and the same one at every vector width.
 #[inline(always)]
 fn ranked(value: f64, row: usize) -> i64 {
-    let bits = value.to_bits() as i64;
-    ((bits ^ ((bits >> 63) & i64::MAX)) & !ROW_BITS) | row as i64
+    (ordered(value.to_bits() as i64) & !ROW_BITS) | row as i64
 }
 
 #[multiversion(targets = "simd")]
@@ -120,7 +179,8 @@ fn iterate(smo: &mut Smo, kernel: &[f64], tolerance: f64) {
     let diagonal: Vec<f64> = kernel.iter().step_by(size + 1).copied().collect();
     let diagonal = &diagonal[..size];
     let mut first = (0..size).map(|row| ranked(smo.residuals[row] + smo.raise[row], row)).fold(i64::MIN, i64::max);
-    for _ in 0..MOST_ITERATIONS {
+    while smo.steps_left > 0 {
+        smo.steps_left -= 1;
         let i = (first & ROW_BITS) as usize;
         let (gain, row_i) = (smo.residuals[i] + smo.raise[i], &kernel[i * size..][..size]);
         let (residuals, lower) = (&smo.residuals[..size], &smo.lower[..size]);

@@ -1,6 +1,6 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 use sg_core::Rows;
-use sg_svm::{Kernel, Problem, Target, model};
+use sg_svm::{Kernel, Problem, Target, model, predict};
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
@@ -16,9 +16,8 @@ proptest! {
         let y: Vec<f64> = samples.iter().map(|sample| sample.1).collect();
         let (x, epsilon) = (Rows::new(&values, 2).unwrap(), 0.2);
         let kernel = if linear { Kernel::Linear } else { Kernel::rbf(0.3).unwrap() };
-        let fitted = model::fit(&Problem::new(x, Target::Numbers { values: &y, epsilon }, 1e-7).unwrap(), kernel, c).unwrap();
-        let borrowed = model::Model { vectors: &fitted.vectors[..], counts: &fitted.counts[..], coefficients: &fitted.coefficients[..], biases: &fitted.biases[..] };
-        let errors: Vec<f64> = model::decisions(&borrowed, kernel, x).unwrap().iter().zip(&y).map(|(fit, y)| (fit - y).abs()).collect();
+        let fitted = model::fit(&Problem::new(x, Target::Numbers { values: &y, epsilon }, 1e-7, 0).unwrap(), &[kernel], &[c]).unwrap();
+        let errors: Vec<f64> = predict::decisions(&fitted.borrowed(), &[kernel], x).unwrap().iter().zip(&y).map(|(fit, y)| (fit - y).abs()).collect();
 
         prop_assert!(fitted.coefficients.iter().sum::<f64>().abs() < 1e-8);
         prop_assert!(fitted.coefficients.iter().all(|coefficient| coefficient.abs() <= c));
