@@ -16,13 +16,15 @@ const SPAN: usize = 8 * W;
 /// Kernel rows computed in one pass over the panels.
 const BATCH: usize = 32 * TILE;
 
+type Packed = (Frame, Vec<Line<f64, W>>);
+
 pub struct Gram<'a> {
     x: Rows<'a>,
     rows: Vec<usize>,
     pub kernel: Kernel,
     /// `Kernel::base` of the whole, and the packed rows: each is made at its first use.
     base: Vec<f64>,
-    packed: Option<(Frame, Vec<Line<f64, W>>)>,
+    packed: Option<Packed>,
     /// The whole matrix, and the kernel that it is for.
     whole: (Vec<f64>, Option<Kernel>),
 }
@@ -91,12 +93,9 @@ impl<'a> Gram<'a> {
         cache: &mut Cache,
         wanted: impl Fn(usize) -> bool,
     ) -> Vec<f64> {
-        let Kernel::Rbf { gamma } = self.kernel else {
-            return dots(self.x, &self.rows, &weights(self.x, places.iter().map(|&place| self.rows[place]), factors));
-        };
-        let (x, rows) = (self.x, &self.rows);
-        let (frame, panels) = self.packed.get_or_insert_with(|| pack(x, rows, gamma));
-        let mut sums = vec![0.0; rows.len().next_multiple_of(W)];
+        let Kernel::Rbf { gamma } = self.kernel else { return self.combine_linear(&self.rows, places, factors) };
+        let packed = self.packed.take().unwrap_or_else(|| pack(self.x, &self.rows, gamma));
+        let mut sums = vec![0.0; self.rows.len().next_multiple_of(W)];
         let (mut cached, mut missing) = (Vec::new(), Vec::new());
         for (&place, &factor) in places.iter().zip(factors) {
             match cache.get(place) {
@@ -104,13 +103,25 @@ impl<'a> Gram<'a> {
                 None => missing.push((place, factor)),
             }
         }
-        add_cached(&mut sums, &cached, gamma / frame.unit);
+        add_cached(&mut sums, &cached, gamma / packed.0.unit);
         cache.admit(missing.iter().map(|&(place, _)| place), wanted);
-        for batch in missing.chunks(BATCH) {
-            let vectors = batch.iter().map(|&(place, _)| x.row(rows[place])).collect();
-            add_computed(&mut sums, batch, vectors, (frame, panels), gamma, cache);
-        }
+        add_computed(&mut sums, self, &missing, &packed, gamma, Some(cache));
+        self.packed = Some(packed);
         sums
+    }
+
+    /// As `combine`, for the `columns` alone and with no cache.
+    pub fn combine_at(&self, columns: &[usize], places: &[usize], factors: &[f64]) -> Vec<f64> {
+        let missing: Vec<(usize, f64)> = places.iter().copied().zip(factors.iter().copied()).collect();
+        let columns = self.part(columns).rows;
+        let Kernel::Rbf { gamma } = self.kernel else { return self.combine_linear(&columns, places, factors) };
+        let mut sums = vec![0.0; columns.len().next_multiple_of(W)];
+        add_computed(&mut sums, self, &missing, &pack(self.x, &columns, gamma), gamma, None);
+        sums
+    }
+
+    fn combine_linear(&self, rows: &[usize], places: &[usize], factors: &[f64]) -> Vec<f64> {
+        dots(self.x, rows, &weights(self.x, places.iter().map(|&place| self.rows[place]), factors))
     }
 
     pub fn rows(&self) -> &[usize] {
@@ -119,7 +130,7 @@ impl<'a> Gram<'a> {
 }
 
 #[multiversion(targets = "simd")]
-fn pack(x: Rows, rows: &[usize], gamma: f64) -> (Frame, Vec<Line<f64, W>>) {
+fn pack(x: Rows, rows: &[usize], gamma: f64) -> Packed {
     let frame = Frame::around(rows.len(), |place| x.row(rows[place]), gamma);
     let panels = frame.panels(rows.iter().map(|&row| x.row(row)));
     (frame, panels)
@@ -162,32 +173,35 @@ fn add_cached(sums: &mut [f64], rows: &[(&[f32], f64)], gamma: f64) {
 #[multiversion(targets = "simd")]
 fn add_computed(
     sums: &mut [f64],
+    gram: &Gram,
     rows: &[(usize, f64)],
-    vectors: Vec<&[f64]>,
-    packed: (&Frame, &[Line<f64, W>]),
+    packed: &Packed,
     gamma: f64,
-    cache: &mut Cache,
+    mut cache: Option<&mut Cache>,
 ) {
-    let ((frame, panels), depth, cpu) = (packed, vectors[0].len() + 1, cpu!());
-    let (mut placed, mut tile, mut rounded) = (Vec::new(), [[0.0; W]; TILE], [[0.0; SPAN]; TILE]);
-    let mut scratch = [0.0; SPAN];
-    for vector in vectors {
-        frame.place(vector, &mut placed);
-    }
-    for (span, (sums, panels)) in sums.chunks_mut(SPAN).zip(panels.chunks(SPAN / W * depth)).enumerate() {
-        for (rows, vectors) in rows.chunks(TILE).zip(placed.chunks(TILE * depth)) {
-            for (index, panel) in panels.chunks_exact(depth).enumerate() {
-                distances(vectors, panel, &mut tile, cpu);
-                for (rounded, exact) in rounded.iter_mut().zip(&tile) {
-                    for (rounded, &exact) in rounded[index * W..][..W].iter_mut().zip(exact) {
-                        *rounded = exact as f32;
+    let ((frame, panels), depth, cpu) = (packed, gram.x.cols() + 1, cpu!());
+    let (mut placed, mut tile, mut rounded, mut scratch) =
+        (Vec::new(), [[0.0; W]; TILE], [[0.0; SPAN]; TILE], [0.0; SPAN]);
+    for rows in rows.chunks(BATCH) {
+        placed.clear();
+        for &(place, _) in rows {
+            frame.place(gram.x.row(gram.rows[place]), &mut placed);
+        }
+        for (span, (sums, panels)) in sums.chunks_mut(SPAN).zip(panels.chunks(SPAN / W * depth)).enumerate() {
+            for (rows, vectors) in rows.chunks(TILE).zip(placed.chunks(TILE * depth)) {
+                for (index, panel) in panels.chunks_exact(depth).enumerate() {
+                    distances(vectors, panel, &mut tile, cpu);
+                    for (rounded, exact) in rounded.iter_mut().zip(&tile) {
+                        for (rounded, &exact) in rounded[index * W..][..W].iter_mut().zip(exact) {
+                            *rounded = exact as f32;
+                        }
                     }
                 }
-            }
-            for (&(place, factor), distances) in rows.iter().zip(&rounded) {
-                add_span(sums, factor, distances, gamma / frame.unit, &mut scratch, cpu);
-                if let Some(row) = cache.get_mut(place) {
-                    row[span * SPAN..][..sums.len()].copy_from_slice(&distances[..sums.len()]);
+                for (&(place, factor), distances) in rows.iter().zip(&rounded) {
+                    add_span(sums, factor, distances, gamma / frame.unit, &mut scratch, cpu);
+                    if let Some(row) = cache.as_mut().and_then(|cache| cache.get_mut(place)) {
+                        row[span * SPAN..][..sums.len()].copy_from_slice(&distances[..sums.len()]);
+                    }
                 }
             }
         }

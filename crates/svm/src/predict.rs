@@ -17,7 +17,7 @@ const LARGE: usize = 1024;
 /// The solver's usual tolerance.
 const MOST_ROUNDING: f64 = 1e-3;
 /// Rows are scored in batches that fit the second-level cache.
-const BATCH_BYTES: usize = 400_000;
+const BATCH_BYTES: usize = 640_000;
 /// Support vectors weighed at once.
 const BLOCK: usize = 4 * TILE;
 
