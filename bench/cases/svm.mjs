@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { svmClassScores, svmGrid, svmRfe } from '../../dist/kernels/index.js';
-import { rowOf, takeRows } from '../../dist/kernels/matrix.js';
+import { svmClassScores, svmDecisions, svmFit, svmGrid, svmRfe } from '../../dist/kernels/index.js';
+import { rowOf, stackRows, takeRows } from '../../dist/kernels/matrix.js';
 import { argmax, range } from '../../dist/support/lists.js';
 import { assertClose, time } from '../measure.mjs';
 import { hasIntelex, timePeer } from '../peer.mjs';
@@ -17,6 +17,19 @@ function againstPeers(work, { x, y }, settings, ours, target, compare) {
       target: intelex ? 2 : target,
     };
   });
+}
+
+/** One run, for work that takes seconds. */
+function timeOnce(work) {
+  const start = performance.now();
+  const result = work();
+  return { ms: performance.now() - start, result };
+}
+
+/** Two overlapping classes, which leave about 9,000 support vectors. */
+function largeFit() {
+  const [data, settings] = [simulatedFeatures(20_000, 139, 2), { c: 3, gamma: 1 / 139 }];
+  return { data, settings, ...timeOnce(() => svmFit(data.x, data.y, { ...settings, classes: 2 })) };
 }
 
 export const svmCases = [
@@ -59,6 +72,38 @@ export const svmCases = [
       return againstPeers('svm_grid', { x, y }, grid, ours, 20, (accuracy, theirs) =>
         assertClose(accuracy, theirs, 0.021),
       );
+    },
+  },
+  {
+    name: 'SVM grid, 3 x 2, 16 classes, 5,000 x 200',
+    run() {
+      const [data, grid] = [simulatedFeatures(6000, 200, 16), { c: [1, 8, 64], gamma: [1 / 4000, 1 / 1000] }];
+      const [train, test] = [range(5000), range(1000).map((row) => 5000 + row)].map((rows) => takeRows(data.x, rows));
+      const ours = time(() => svmGrid(train, data.y.subarray(0, 5000), test, { ...grid, classes: 16 }));
+      return againstPeers('svm_holdout', data, { ...grid, train: 5000 }, ours, 10, (decisions, theirs) =>
+        assertClose(stackRows(decisions.flat()).data, theirs, 0.02),
+      );
+    },
+  },
+  {
+    name: 'SVM fit, 20,000 x 139',
+    run() {
+      const fit = largeFit();
+      return againstPeers('svm_fit', fit.data, { ...fit.settings, checked: 200 }, fit, 10, (model, theirs) =>
+        assertClose(svmDecisions(model, takeRows(fit.data.x, range(200))).data, theirs, 0.01),
+      );
+    },
+  },
+  {
+    name: 'SVM predict, 20,000 rows, 9,000 support vectors',
+    run() {
+      const { data, result: model } = largeFit();
+      const { vectors, coefficients, biases, gamma } = model;
+      assert.ok(coefficients.length >= 9000);
+      const ours = time(() => svmDecisions(model, data.x));
+      const peer = timePeer('svm_predict', { x: data.x.data, vectors, coefficients, biases }, { gamma, cols: 139 });
+      assertClose(ours.result.data, peer.result, 1e-4);
+      return [{ peer: 'NumPy', peerMs: peer.ms, ms: ours.ms, target: 2.5 }];
     },
   },
 ];

@@ -2,6 +2,7 @@
 
 pub mod columns;
 pub mod discriminant;
+pub mod kennard_stone;
 pub mod linear;
 pub mod neighbours;
 pub mod pca;

@@ -1,0 +1,43 @@
+"""The work behind mapping a cube, for kernels.py. Each function returns the call to time."""
+
+from importlib import import_module
+
+import numpy as np
+
+
+def pairwise_svc(intelex, **settings):
+    return import_module("sklearnex.svm" if intelex else "sklearn.svm").SVC(decision_function_shape="ovo", **settings)
+
+
+def svm_fit(x, y, c, gamma, checked, intelex):
+    # Scoring the checked rows adds under 1%. With two classes, scikit-learn's sign favours the second.
+    return lambda: -pairwise_svc(intelex, C=c, gamma=gamma).fit(x, y).decision_function(x[:checked])
+
+
+def svm_holdout(x, y, c, gamma, train, intelex):
+    models = [pairwise_svc(intelex, C=each, gamma=width) for width in gamma for each in c]
+    return lambda: [model.fit(x[:train], y[:train]).decision_function(x[train:]) for model in models]
+
+
+def svm_predict(x, vectors, coefficients, biases, gamma):
+    vectors = vectors.reshape(-1, x.shape[1])
+
+    def work():
+        # The squared lengths ride in the product, and a block is reused in place: NumPy's fastest form.
+        left = np.c_[2 * gamma * x, -gamma * np.einsum("ij,ij->i", x, x), np.ones(len(x))]
+        right = np.c_[vectors, np.ones(len(vectors)), -gamma * np.einsum("ij,ij->i", vectors, vectors)].T
+        block, out = np.empty((250, len(vectors))), []
+        for rows in np.split(left, len(x) // 250):
+            out.append(np.exp(np.matmul(rows, right, out=block), out=block) @ coefficients + biases)
+        return np.concatenate(out)
+
+    return work
+
+
+def slic(image, width, channels, side, compactness):
+    from skimage import segmentation
+
+    image = image.reshape(-1, width, channels)
+    # scikit-image first scales the image to a range of 1.
+    settings = {"n_segments": image[..., 0].size // side**2, "compactness": compactness / float(np.ptp(image))}
+    return lambda: segmentation.slic(image, convert2lab=False, **settings)
