@@ -6,7 +6,7 @@
 use crate::{Kernel, cache::Cache, gram::Gram, smo::Smo};
 
 /// Up to this many rows are solved on their whole kernel matrix.
-pub const WHOLE: usize = 512;
+pub const WHOLE: usize = 1024;
 /// A working set is solved to this share of the gap, since moving the other rows will undo finer work.
 const REFINEMENT: f64 = 0.15;
 /// Shrinking waits until at most this share of the rows is unsettled.

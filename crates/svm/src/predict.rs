@@ -12,7 +12,7 @@ use multiversion::multiversion;
 use sg_core::{Result, Rows, ensure, lanes};
 use std::ops::Range;
 
-/// From this many support vectors, distances are in f32, unless rounding could move a decision by `MOST_ROUNDING`.
+/// From this many support vectors, distances are in f32, unless the expected rounding reaches `MOST_ROUNDING`.
 const LARGE: usize = 1024;
 /// The solver's usual tolerance.
 const MOST_ROUNDING: f64 = 1e-3;
@@ -75,7 +75,8 @@ pub fn decisions(model: &Model<&[f64], &[u32]>, kernels: &[Kernel], x: Rows) -> 
     Ok(out)
 }
 
-/// Roughly the most that f32 moves a decision: each kernel value errs in proportion to the squared lengths.
+/// How far f32 is expected to move a decision: each kernel value errs in proportion to the squared lengths. Outlying
+/// rows move several times as far.
 fn rounding(coefficients: Rows, frame: &Frame) -> f64 {
     let norm = coefficients.iter().map(|row| lanes::dot(row, row)).fold(0.0, f64::max).sqrt();
     f64::from(f32::EPSILON) * frame.spread * norm
