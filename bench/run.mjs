@@ -6,13 +6,14 @@ import { parseArgs } from 'node:util';
 import { columns } from '../dist/cli/terminal.js';
 import { chemometricsCases } from './cases/chemometrics.mjs';
 import { learningCases } from './cases/learning.mjs';
+import { cubeCases } from './cases/cubes.mjs';
 import { photoCases } from './cases/photos.mjs';
 import { spectraCases } from './cases/spectra.mjs';
 import { svmCases } from './cases/svm.mjs';
 import { installPeers } from './peer.mjs';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { json: { type: 'string' } } });
-const cases = [...spectraCases, ...svmCases, ...photoCases, ...chemometricsCases, ...learningCases].filter(
+const cases = [...spectraCases, ...svmCases, ...photoCases, ...chemometricsCases, ...learningCases, ...cubeCases].filter(
   ({ name }) => positionals.length === 0 || positionals.some((part) => name.includes(part)),
 );
 if (cases.length === 0) throw new Error(`no case is named like ${positionals.join(' or ')}`);

@@ -6,6 +6,7 @@ import time
 import warnings
 
 import numpy as np
+from cubes import slic, svm_fit, svm_holdout, svm_predict
 from safetensors.numpy import load_file, save_file
 
 

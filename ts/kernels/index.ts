@@ -6,5 +6,6 @@ export * from './neural.js';
 export * from './photos.js';
 export * from './spectra.js';
 export * from './statistics.js';
+export * from './superpixels.js';
 export * from './svm.js';
 export * from './trees.js';

@@ -9,6 +9,7 @@ mod lbp;
 pub mod mask;
 pub mod segment;
 pub mod shape;
+pub mod slic;
 mod subject;
 pub mod views;
 
