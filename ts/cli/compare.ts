@@ -1,6 +1,6 @@
 import type { TableOptions } from '../data/options.js';
+import { percent, short, signed } from '../support/numbers.js';
 import { type Compared, type CompareOptions, compare } from '../training/compare.js';
-import { percent, short } from './figures.js';
 import { type CommonOptions, columns, print, printJson, showProgress, warn } from './terminal.js';
 import { readTrainingData } from './training-data.js';
 
@@ -10,15 +10,13 @@ function line({ name, validation, difference, p, pAdjusted }: Compared): string[
   const [format, figure, other] =
     'accuracy' in validation ? [percent, validation.accuracy, validation.f1] : [short, validation.rmse, validation.r2];
   const againstBest =
-    p === null
-      ? ['best', '', '']
-      : [`${difference > 0 ? '+' : ''}${format(difference)}`, p.toFixed(4), (pAdjusted as number).toFixed(4)];
+    p === null ? ['best', '', ''] : [signed(difference, format), p.toFixed(4), (pAdjusted as number).toFixed(4)];
   return [name, format(figure), validation.interval.map(format).join(' to '), short(other), ...againstBest];
 }
 
 export async function run(
   tables: string[],
-  { json, recipe, study, protocol, backbone, folds, seed, threads, cache, ...reading }: Options,
+  { json, recipe, study, protocol, backbone, folds, seed, threads, cache, report, ...reading }: Options,
 ): Promise<void> {
   const data = await readTrainingData(tables, reading);
   const comparison = await compare(data, {
@@ -30,10 +28,12 @@ export async function run(
     seed,
     threads,
     cache,
+    report,
     onProgress: showProgress,
   });
   const { results, failed, notes, scheme } = comparison;
   for (const note of notes) warn(note);
+  if (report) warn(`wrote ${report}`);
   if (json) return printJson(comparison);
   const [{ validation }] = results;
   const [figure, other, baseline] =

@@ -2,11 +2,12 @@ import { type DemoRun, demo } from '../demo/demo.js';
 import { headline, verdict } from './figures.js';
 import { type CommonOptions, print, printJson, showProgress } from './terminal.js';
 
-function show({ title, command, validation, test }: DemoRun): void {
+function show({ title, command, validation, test, report }: DemoRun): void {
   const lines = [
     `$ ${command}`,
     ...verdict(validation).split('\n'),
     `on ${test.n} rows that training never saw: ${headline(test)}`,
+    ...(report ? [`open its report in a browser: ${report}`] : []),
   ];
   print(`${title}\n${lines.map((line) => `  ${line}`).join('\n')}\n`);
 }

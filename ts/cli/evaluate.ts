@@ -1,5 +1,4 @@
-import { loadModel } from '../model/model.js';
-import type { ScoringOptions } from '../model/sources.js';
+import { type EvaluateOptions, loadModel } from '../model/model.js';
 import { counted } from '../support/text.js';
 import { EXIT } from './exit-codes.js';
 import { details, headline } from './figures.js';
@@ -10,7 +9,7 @@ const ERRORS_SHOWN = 10;
 export async function run(
   path: string,
   tables: string[],
-  { json, threads, ...reading }: CommonOptions & ScoringOptions,
+  { json, threads, ...reading }: CommonOptions & EvaluateOptions,
 ): Promise<number> {
   const model = await loadModel(path, { threads, onProgress: showProgress });
   const result = await model.evaluate(tables, { ...reading, onWarning: warn }).finally(() => model.close());
@@ -21,6 +20,7 @@ export async function run(
       `${counted(unscored.length, 'row')} could not be scored, and ${model.task === 'classify' ? 'count as wrong' : 'are not in the figures'}:`,
     );
   for (const { detail } of unscored.slice(0, ERRORS_SHOWN)) warn(`  ${detail}`);
+  if (reading.report) warn(`wrote ${reading.report}`);
   if (json) printJson(result);
   else
     print(

@@ -1,15 +1,8 @@
 // Metrics in words.
+import { percent, short } from '../support/numbers.js';
 import type { ClassMetrics, NumberMetrics } from '../training/metrics.js';
 import type { Validation } from '../training/validation.js';
 import { columns } from './terminal.js';
-
-export function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
-}
-
-export function short(value: number | null): string {
-  return value === null ? '-' : String(Number(value.toPrecision(3)));
-}
 
 export function headline(metrics: ClassMetrics | NumberMetrics): string {
   return 'accuracy' in metrics ? `accuracy ${percent(metrics.accuracy)}` : `RMSE ${short(metrics.rmse)}`;

@@ -23,6 +23,8 @@ export interface DemoRun {
   validation: Validation;
   /** On rows that training never saw. */
   test: Evaluation;
+  /** The path of its report, if it has one. */
+  report?: string;
 }
 
 export interface DemoResult {
@@ -69,18 +71,22 @@ export async function demo(options: DemoOptions = {}): Promise<DemoResult> {
     recipe: string,
     columns: TableOptions,
     testRows: [string, { where?: string }?],
+    report?: string,
   ): Promise<void> => {
     const out = table.replace(/\.csv$/, `-${recipe}.sgm`);
-    const model = await train(await readDataset(table, columns), { ...training, recipe });
+    const model = await train(await readDataset(table, columns), { ...training, recipe, report });
     try {
       await model.save(out);
-      const flags = Object.entries(columns).map(([name, value]) => `--${name} ${value}`);
+      const flags = Object.entries({ ...columns, ...(report && { report }) }).map(
+        ([name, value]) => `--${name} ${value}`,
+      );
       const command = ['spectrograde train', table, ...flags, `--recipe ${recipe} --out ${out}`].join(' ');
       result.runs.push({
         title: `${title} (${recipe})`,
         command,
         validation: model.validation as Validation,
         test: await model.evaluate(...testRows),
+        report,
       });
       onRun?.(result.runs[result.runs.length - 1]);
     } finally {
@@ -91,15 +97,16 @@ export async function demo(options: DemoOptions = {}): Promise<DemoResult> {
   const tecator = join(folder, 'tecator.csv');
   await copyFile(packagePath('examples/tecator/tecator.csv'), tecator);
   await copyFile(packagePath('examples/tecator/PERMISSION.txt'), join(folder, 'tecator-PERMISSION.txt'));
-  const gradeTecator = (recipe: string): Promise<void> =>
+  const gradeTecator = (recipe: string, report?: string): Promise<void> =>
     run(
       "Real meat: fat (%) from Tecator's near-infrared spectra",
       tecator,
       recipe,
-      { target: 'fat', where: 'set=train' },
+      { target: 'fat', where: 'set=train', unit: 'nm' },
       [tecator, { where: 'set=test' }],
+      report,
     );
-  await gradeTecator('auto');
+  await gradeTecator('auto', join(folder, 'tecator-report.html'));
 
   const offline = await ensureWeights(backbone('resnet18'), training.onProgress).then(() => undefined, messageOf);
   if (offline) result.leftOut.push(`gadf-svm on Tecator and gadf-photo-svm on the simulated study: ${offline}`);

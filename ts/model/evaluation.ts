@@ -16,13 +16,27 @@ export type Evaluation = (ClassMetrics | NumberMetrics) & {
   unlabelled: number;
 };
 
+/** Each result beside its known answer. Classes are given by their places, and a result that is missing by -1. */
+export interface Results {
+  ids: string[];
+  truth: ArrayLike<number>;
+  predicted: number[];
+  /** For classes, the probability of the predicted one. */
+  confidence: number[];
+}
+
+export interface Judged {
+  evaluation: Evaluation;
+  results: Results;
+}
+
 /** `specimen` are the columns by which scans are put together first. */
 export async function evaluateBatches(
   outcome: Outcome,
   target: string,
   specimen: string[],
   batches: AsyncIterable<ScoredBatch>,
-): Promise<Evaluation> {
+): Promise<Judged> {
   let unlabelled = 0;
   async function* labelled(): AsyncGenerator<ScoredBatch> {
     for await (const { samples, answers, faults } of batches) {
@@ -40,13 +54,15 @@ export async function evaluateBatches(
   const parts: Samples[] = [];
   const faults: (Fault | undefined)[] = [];
   const predicted: number[] = [];
+  const confidence: number[] = [];
   for await (const batch of bySpecimen(labelled(), specimen, target)) {
     parts.push({ ...batch.samples, columns: batch.samples.columns.filter(({ name }) => name === target) });
     for (const [row, fault] of batch.faults.entries()) {
       faults.push(fault);
-      predicted.push(
-        outcome.task === 'regress' ? batch.answers.data[row] : fault ? -1 : argmax(rowOf(batch.answers, row)),
-      );
+      const answer = rowOf(batch.answers, row);
+      const place = argmax(answer);
+      predicted.push(outcome.task === 'regress' ? answer[0] : fault ? -1 : place);
+      confidence.push(answer[place]);
     }
   }
   if (faults.length === 0) fail('TOO_FEW_ROWS', `no row has a value of "${target}" to compare with`);
@@ -57,11 +73,11 @@ export async function evaluateBatches(
   const unscored = faults.flatMap((fault, row) => (fault ? { id: ids[row], detail: fault.message } : []));
 
   if (outcome.task === 'regress') {
-    const isScored = (_: number, row: number): boolean => !faults[row];
+    const isScored = (_: unknown, row: number): boolean => !faults[row];
+    const [truth, given] = [[...numbersOf(column)].filter(isScored), predicted.filter(isScored)];
     return {
-      ...numberMetrics([...numbersOf(column)].filter(isScored), predicted.filter(isScored)),
-      unscored,
-      unlabelled,
+      evaluation: { ...numberMetrics(truth, given), unscored, unlabelled },
+      results: { ids: ids.filter(isScored), truth, predicted: given, confidence: [] },
     };
   }
   const known = classPlaces(column, outcome.classes);
@@ -77,5 +93,9 @@ export async function evaluateBatches(
       `"${target}" has ${unseen.length} values that are not among the model's classes; check that it is the target`,
     );
   const classes = [...outcome.classes, ...unseen];
-  return { ...classMetrics(classPlaces(column, classes), predicted, classes), unscored, unlabelled };
+  const truth = classPlaces(column, classes);
+  return {
+    evaluation: { ...classMetrics(truth, predicted, classes), unscored, unlabelled },
+    results: { ids, truth, predicted, confidence },
+  };
 }

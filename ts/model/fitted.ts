@@ -2,6 +2,7 @@ import type { InputSpec } from '../data/inputs.js';
 import type { ColumnRoles } from '../data/options.js';
 import type { Outcome } from '../data/target.js';
 import type { Recipe } from '../recipes/recipe.js';
+import type { Workers } from '../runtime/workers.js';
 import type { Fitted } from '../steps/apply.js';
 import type { Validation } from '../training/validation.js';
 
@@ -26,6 +27,13 @@ export interface Scorer {
   classes: number;
 }
 
+/** Some training rows at one node. An input's columns are named by its spec. */
+export interface BackgroundTable {
+  node: number;
+  data: Float64Array;
+  names?: string[];
+}
+
 /** What a model file holds. */
 export interface ModelContent extends Scorer {
   createdBy: string;
@@ -37,4 +45,17 @@ export interface ModelContent extends Scorer {
   /** For numbers: nine in ten held-out errors were smaller than this. */
   margin?: number;
   validation: Validation | null;
+  /** What explanations compare a sample with. The first release's files have none. */
+  background?: BackgroundTable[];
+}
+
+/** A model with the workers that run it. */
+export interface OpenModel {
+  content: ModelContent;
+  /** In shared memory. */
+  file: Uint8Array;
+  checksum: string;
+  workers: Workers;
+  /** Rows to a scoring task. */
+  batchRows: number;
 }

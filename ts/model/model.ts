@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { Dataset } from '../data/dataset.js';
-import { sharedBytes, takeFrame } from '../data/frame.js';
+import { sharedBytes } from '../data/frame.js';
 import type { InputSpec } from '../data/inputs.js';
 import type { TablePaths } from '../data/read-dataset.js';
 import { captureSample, packSamples, type Sample } from '../data/sample.js';
 import type { Samples } from '../data/samples.js';
 import type { Task } from '../data/target.js';
+import type { Explainable, ExplainOptions, Explanation } from '../explain/explain.js';
 import type { Recipe } from '../recipes/recipe.js';
+import { reportOption } from '../report/option.js';
 import { mapInOrder } from '../runtime/streams.js';
 import { threadsOption, Workers } from '../runtime/workers.js';
 import { stepNamed } from '../steps/registry.js';
@@ -14,19 +16,26 @@ import type { Transform } from '../steps/step.js';
 import { checked } from '../support/checked.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { readBytes, writeWhole } from '../support/files.js';
-import { range } from '../support/lists.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
 import type { Validation } from '../training/validation.js';
-import { type Evaluation, evaluateBatches } from './evaluation.js';
+import { type Evaluation, evaluateBatches, type Judged } from './evaluation.js';
 import { decodeModel } from './file.js';
-import type { ModelContent } from './fitted.js';
+import type { ModelContent, OpenModel } from './fitted.js';
 import { type Prediction, predictionFields, predictionsOf, type ScoredBatch, scoredBatch } from './prediction.js';
+import { soundFrames } from './scoring.js';
 import { fromFiles, fromSamples, labelled, type SampleSource, type ScoringOptions, type Source } from './sources.js';
 import { bySpecimen } from './specimens.js';
 
 /** Rows to a task: few where each takes milliseconds, so that workers finish together; else many. */
 const SLOW_BATCH = 4;
 const FAST_BATCH = 512;
+
+export interface EvaluateOptions extends ScoringOptions {
+  /** The HTML file to write. */
+  report?: string;
+}
+
+const evaluateOptions = z.looseObject({ report: reportOption });
 
 export class Model {
   /** What a sample must bring. */
@@ -117,9 +126,30 @@ export class Model {
       yield predictionsOf(this.#content, batch);
   }
 
-  async evaluate(data: Dataset | TablePaths, options: ScoringOptions = {}): Promise<Evaluation> {
-    const { batches, specimen, target } = labelled(this.#content, data, options, this.#batchRows);
-    return evaluateBatches(this.#content.outcome, target, specimen, this.#scoreAll(batches));
+  async evaluate(data: Dataset | TablePaths, options: EvaluateOptions = {}): Promise<Evaluation> {
+    const { report, ...reading } = checked(evaluateOptions, options, 'INVALID_OPTION', 'options');
+    const { batches, specimen, target } = labelled(this.#content, data, reading, this.#batchRows);
+    const judge = (scored: AsyncIterable<ScoredBatch>): Promise<Judged> =>
+      evaluateBatches(this.#content.outcome, target, specimen, scored);
+    if (report === undefined) return (await judge(this.#scoreAll(batches))).evaluation;
+    const { reportEvaluation } = await import('../report/reports.js');
+    return reportEvaluation(report, this.open, this.#scoreAll(batches), judge, { given: data, target });
+  }
+
+  /** Why each sample got its answer. A bad sample throws, but a bad row of a table is listed as `unexplained`. */
+  async explain(given: Explainable, options: ExplainOptions = {}): Promise<Explanation> {
+    return (await import('../explain/explain.js')).explain(this.open, given, options);
+  }
+
+  /** @internal */
+  get open(): OpenModel {
+    return {
+      content: this.#content,
+      file: this.#file,
+      checksum: this.#checksum,
+      workers: this.#workers,
+      batchRows: this.#batchRows,
+    };
   }
 
   /** Waits for the predictions under way. An idle model does not keep the process alive, but holds its workers' memory. */
@@ -140,13 +170,7 @@ export class Model {
   }
 
   async #score(samples: Samples): Promise<ScoredBatch> {
-    const sound = range(samples.ids.length).filter((row) => !samples.faults[row]);
-    const frames = new Map(
-      samples.inputs.map(({ spec, frame }) => [
-        spec.name,
-        sound.length === frame.rows ? frame : takeFrame(frame, sound),
-      ]),
-    );
+    const { sound, frames } = soundFrames(samples);
     const none = { answers: new Float64Array(), faults: new Map() };
     const scored =
       sound.length > 0

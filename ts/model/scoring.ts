@@ -1,8 +1,10 @@
 // Scoring as a worker does it.
-import { type Frame, joinTables, type Table } from '../data/frame.js';
+import { type Frame, joinTables, type Table, takeFrame } from '../data/frame.js';
+import type { Samples } from '../data/samples.js';
 import { applyStep } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator, RowFaults, Transform, Value } from '../steps/step.js';
+import { range } from '../support/lists.js';
 import { combine } from './combine.js';
 import { decodeModel } from './file.js';
 import type { FittedNode, Scorer } from './fitted.js';
@@ -13,6 +15,15 @@ export interface Scored {
   /** For each row, its class probabilities or its number. */
   answers: Float64Array;
   faults: RowFaults;
+}
+
+/** The rows that came without a fault, and their inputs as a task takes them. */
+export function soundFrames({ ids, faults, inputs }: Samples): { sound: number[]; frames: Map<string, Frame> } {
+  const sound = range(ids.length).filter((row) => !faults[row]);
+  const frames = new Map(
+    inputs.map(({ spec, frame }) => [spec.name, sound.length === frame.rows ? frame : takeFrame(frame, sound)]),
+  );
+  return { sound, frames };
 }
 
 /** Walks back from the estimators, so that each step makes only the columns that something after it reads. */

@@ -7,7 +7,21 @@ import { fitMembers, testMembers, tryCandidates } from '../training/fold.js';
 import { findGroups } from '../training/groups.js';
 import { applyFixed, fitFixed } from '../training/shared-steps.js';
 
-const tasks = { score, fitFixed, applyFixed, findGroups, tryCandidates, choose, testMembers, fitMembers };
+/** A task whose code is loaded when it is first asked for. */
+function lazy<Input, Output>(
+  load: () => Promise<(input: Input) => Promise<Output>>,
+): (input: Input) => Promise<Output> {
+  return async (input) => (await load())(input);
+}
+
+const tasks = {
+  ...{ score, fitFixed, applyFixed, findGroups, tryCandidates, choose, testMembers, fitMembers },
+  outline: lazy(async () => (await import('../explain/task.js')).outline),
+  explainRows: lazy(async () => (await import('../explain/task.js')).explainRows),
+  modelFeatures: lazy(async () => (await import('../report/task.js')).modelFeatures),
+  pictures: lazy(async () => (await import('../report/task.js')).pictures),
+  project: lazy(async () => (await import('../report/task.js')).project),
+};
 
 export type TaskName = keyof typeof tasks;
 export type TaskInput<Name extends TaskName> = Parameters<(typeof tasks)[Name]>[0];

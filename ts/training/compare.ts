@@ -3,6 +3,7 @@ import type { Dataset } from '../data/dataset.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { type RecipeSource, resolveRecipe, withBackbone } from '../recipes/resolve.js';
 import { STUDIES, type StudyName, studyRecipes } from '../recipes/studies.js';
+import { reportOption } from '../report/option.js';
 import { Workers } from '../runtime/workers.js';
 import { checked } from '../support/checked.js';
 import { fail, valueOrRaise } from '../support/errors.js';
@@ -22,6 +23,8 @@ export interface CompareOptions extends RunOptions {
   study?: StudyName;
   /** `paper` validates as the study's paper did. It ignores groups, so its figures may be too good. */
   protocol?: 'nested' | 'paper';
+  /** The HTML file to write. */
+  report?: string;
 }
 
 export interface Compared {
@@ -49,6 +52,7 @@ const compareOptions = z.strictObject({
   recipes: z.array(z.custom<RecipeSource>()).max(200).default([]),
   study: z.enum(Object.keys(STUDIES) as StudyName[]).optional(),
   protocol: z.enum(['nested', 'paper']).default('nested'),
+  report: reportOption,
 });
 
 /** Every recipe is tuned and tested on the same folds. */
@@ -118,7 +122,13 @@ export async function compare(data: Dataset, options: CompareOptions): Promise<C
     const failed = attempts.flatMap((result, index) =>
       'fault' in result ? { name: names[index], error: result.fault.message } : [],
     );
-    return { protocol, scheme, results, failed, notes: [...notes] };
+    const comparison = { protocol, scheme, results, failed, notes: [...notes] };
+    if (given.report !== undefined) {
+      const { reportComparison } = await import('../report/reports.js');
+      const recipe = recipes[names.indexOf(best.name)];
+      await reportComparison(given.report, comparison, { data, study, workers, heldOut: best.heldOut, recipe, seed });
+    }
+    return comparison;
   } finally {
     await workers.abandon();
   }

@@ -94,6 +94,7 @@ export async function crossValidate(
     return {
       rows: units.map(([first]) => tested[first]),
       predicted: means.map((mean) => (run.study.target.task === 'classify' ? argmax(mean) : mean[0])),
+      answers: means,
     };
   };
   return Promise.all(run.study.plan.recipes.map((_, recipe) => attempt(() => outOfFold(recipe))));

@@ -6,6 +6,7 @@ import { Model } from '../model/model.js';
 import { type Plan, withAncestors } from '../recipes/plan.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { type RecipeSource, resolveRecipe, withBackbone } from '../recipes/resolve.js';
+import { reportOption } from '../report/option.js';
 import { Workers } from '../runtime/workers.js';
 import type { Fitted } from '../steps/apply.js';
 import { checked } from '../support/checked.js';
@@ -13,6 +14,7 @@ import { valueOrRaise } from '../support/errors.js';
 import { packageVersion } from '../support/package.js';
 import { startStage } from '../support/progress.js';
 import { counted, listed } from '../support/text.js';
+import { backgroundOf } from './background.js';
 import type { FittedMembers } from './fold.js';
 import { type RunOptions, runOptions } from './options.js';
 import { crossValidate, type Run, type Tuned, taskCount, tune } from './search.js';
@@ -25,21 +27,34 @@ export interface TrainOptions extends RunOptions {
   recipe?: RecipeSource;
   /** `false` skips the outer estimate; tuning and calibration still use held-out rows. */
   validate?: boolean;
+  /** The HTML file to write. */
+  report?: string;
 }
 
 const trainOptions = z.strictObject({
   ...runOptions,
   recipe: z.custom<RecipeSource>().default('auto'),
   validate: z.boolean().default(true),
+  report: reportOption,
 });
 
-export async function train(data: Dataset, options: TrainOptions = {}): Promise<Model> {
+export function train(data: Dataset, options: TrainOptions = {}): Promise<Model> {
+  return trainAndKeep(data, options);
+}
+
+/** `keep` gets the model before its report is made, so that a report that fails or is interrupted cannot lose it. */
+export async function trainAndKeep(
+  data: Dataset,
+  options: TrainOptions,
+  keep?: (model: Model) => Promise<void>,
+): Promise<Model> {
   const given = checked(trainOptions, options, 'INVALID_OPTION', 'options');
-  const { recipe: source, backbone, validate, folds, threads, onProgress, signal } = given;
+  const { recipe: source, backbone, validate, folds, threads, onProgress, signal, report } = given;
   const notes = new Set<string>();
   const target = trainingTarget(data, notes);
   const recipes = withBackbone([resolveRecipe(source, data)], backbone);
   const workers = new Workers(threads, signal);
+  let model: Model | undefined;
   try {
     const { study, design, shared } = await setUp(data, recipes, { ...given, target, workers, notes });
     const [whole, outer] = [finalSplit(design), validate ? outerSplits(design, folds) : []];
@@ -54,7 +69,17 @@ export async function train(data: Dataset, options: TrainOptions = {}): Promise<
     ]);
 
     const { values, ...outcome } = target;
-    const scorer = assemble(study.plan, final, new Map([...shared.fitted, ...final.steps]), target.classes.length);
+    const used = withAncestors(
+      study.plan,
+      final.members.flatMap(({ set }) => study.plan.sets[set].leaves),
+    );
+    const scorer = assemble(
+      study.plan,
+      used,
+      final,
+      new Map([...shared.fitted, ...final.steps]),
+      target.classes.length,
+    );
     const file = encodeModel({
       createdBy: packageVersion(),
       recipe: chosenRecipe(study.plan, final),
@@ -66,6 +91,7 @@ export async function train(data: Dataset, options: TrainOptions = {}): Promise<
         ? summarize(valueOrRaise(heldOut[0]), design, describeScheme(outer, design), outer.length)
         : null,
       ...scorer,
+      background: backgroundOf(study, data, used, final.excluded),
     });
     for (const note of final.notes) notes.add(note);
     const { excluded } = final;
@@ -76,7 +102,18 @@ export async function train(data: Dataset, options: TrainOptions = {}): Promise<
           50,
         )}`,
       );
-    return new Model(file, 'the model', threads, [...notes]);
+    model = new Model(file, 'the model', threads, [...notes]);
+    await keep?.(model);
+    if (report !== undefined) {
+      const { reportTraining } = await import('../report/reports.js');
+      const tested = heldOut && valueOrRaise(heldOut[0]);
+      const training = { data, study, outer, heldOut: tested, excluded, notes: model.notes, seed: given.seed };
+      await reportTraining(report, { ...model.open, workers }, training, onProgress);
+    }
+    return model;
+  } catch (error) {
+    await model?.close();
+    throw error;
   } finally {
     await workers.abandon();
   }
@@ -100,17 +137,14 @@ function chosenRecipe({ sets, recipes: [recipe] }: Plan, { members }: Tuned): Re
   return 'blend' in recipe ? { name: recipe.name, blend } : { name: recipe.name, branches, estimator };
 }
 
-/** The part of the plan that the chosen members use, with its fitted states. */
+/** `used`, the part of the plan that the chosen members need, with its fitted states. */
 function assemble(
   plan: Plan,
+  used: number[],
   { members: chosen, estimators }: Tuned & FittedMembers,
   fitted: Map<number, Fitted>,
   classes: number,
 ): Scorer {
-  const used = withAncestors(
-    plan,
-    chosen.flatMap(({ set }) => plan.sets[set].leaves),
-  );
   const nodes = used.map((node): FittedNode => {
     const { input, parent } = plan.nodes[node];
     return parent === undefined ? { input } : { parent: used.indexOf(parent), ...(fitted.get(node) as Fitted) };

@@ -1,4 +1,4 @@
-import type { Target } from '../data/target.js';
+import type { Target, Task } from '../data/target.js';
 import { placesByKey, quantile, range, sum } from '../support/lists.js';
 import { seeded } from '../support/random.js';
 import { type ClassMetrics, classMetrics, type NumberMetrics, numberMetrics } from './metrics.js';
@@ -25,6 +25,8 @@ export interface OutOfFold {
   rows: number[];
   /** For each, the number or the class's place. */
   predicted: number[];
+  /** For each, the class probabilities or the number. */
+  answers: Float64Array[];
 }
 
 /** The 95% interval of the mean of `values`, resampling whole groups. */
@@ -45,10 +47,34 @@ export function bootstrapMean(values: readonly number[], groups: readonly number
 }
 
 /** Each prediction's squared error, or 1 for a wrong class. */
-export function lossesOf({ rows, predicted }: OutOfFold, { task, values }: Target): number[] {
+export function lossesOf({ rows, predicted }: Omit<OutOfFold, 'answers'>, { task, values }: Target): number[] {
   return predicted.map((value, place) =>
     task === 'regress' ? (value - values[rows[place]]) ** 2 : Number(value !== values[rows[place]]),
   );
+}
+
+/** The 95% interval of the accuracy or the RMSE. `independent` is how many results the groups are worth. */
+export function intervalOf(
+  losses: number[],
+  groups: number[],
+  task: Task,
+  seed: number,
+  independent: number = new Set(groups).size,
+): [number, number] {
+  const [least, most] = bootstrapMean(losses, groups, seed);
+  if (task === 'regress') return [Math.sqrt(least), Math.sqrt(most)];
+  // With no error to resample, the bootstrap would claim certainty; the exact binomial bound stands in.
+  return most === 0 ? [TAIL ** (1 / independent), 1] : [1 - most, 1 - least];
+}
+
+/** The accuracy of always naming the commonest class, or the RMSE of always giving the mean. */
+export function baselineOf(truth: number[], task: Task): number {
+  if (task === 'classify') return Math.max(...placesByKey(truth).map((rows) => rows.length)) / truth.length;
+  const mean = sum(truth) / truth.length;
+  return numberMetrics(
+    truth,
+    truth.map(() => mean),
+  ).rmse;
 }
 
 export function summarize(
@@ -60,31 +86,15 @@ export function summarize(
   const { rows, predicted } = heldOut;
   const truth = rows.map((row) => target.values[row]);
   const groups = rows.map((row) => allGroups[row]);
-  const design = { scheme, folds, groups: new Set(groups).size };
-  const [least, most] = bootstrapMean(lossesOf(heldOut, target), groups, seed);
-
-  if (target.task === 'regress') {
-    const mean = sum(truth) / truth.length;
-    return {
-      ...numberMetrics(truth, predicted),
-      ...design,
-      interval: [Math.sqrt(least), Math.sqrt(most)],
-      baseline: numberMetrics(
-        truth,
-        truth.map(() => mean),
-      ).rmse,
-      notValidated: [],
-    };
-  }
-  const metrics = classMetrics(truth, predicted, target.classes);
-  const sizes = metrics.confusion.map(sum);
-  // With no error to resample, the bootstrap would claim certainty; the exact binomial bound stands in.
-  const interval: [number, number] = most === 0 ? [TAIL ** (1 / design.groups), 1] : [1 - most, 1 - least];
-  return {
-    ...metrics,
-    ...design,
-    interval,
-    baseline: Math.max(...sizes) / rows.length,
-    notValidated: target.classes.filter((_, place) => sizes[place] === 0),
+  const design = {
+    scheme,
+    folds,
+    groups: new Set(groups).size,
+    interval: intervalOf(lossesOf(heldOut, target), groups, target.task, seed),
+    baseline: baselineOf(truth, target.task),
   };
+  if (target.task === 'regress') return { ...numberMetrics(truth, predicted), ...design, notValidated: [] };
+  const metrics = classMetrics(truth, predicted, target.classes);
+  const notValidated = target.classes.filter((_, place) => sum(metrics.confusion[place]) === 0);
+  return { ...metrics, ...design, notValidated };
 }

@@ -1,0 +1,231 @@
+// Explanations of many samples, and what they have in common. docs/explain.md gives the method.
+import { z } from 'zod';
+import { Dataset } from '../data/dataset.js';
+import type { TablePaths } from '../data/read-dataset.js';
+import type { Sample } from '../data/sample.js';
+import type { Samples } from '../data/samples.js';
+import type { OpenModel } from '../model/fitted.js';
+import { soundFrames } from '../model/scoring.js';
+import { fromFiles, fromSamples, type ScoringOptions } from '../model/sources.js';
+import { reportOption } from '../report/option.js';
+import { mapAsync, mapInOrder } from '../runtime/streams.js';
+import { checked } from '../support/checked.js';
+import { type Fault, fail, faultAt, raise } from '../support/errors.js';
+import { sum } from '../support/lists.js';
+import { type OnProgress, progressOption } from '../support/progress.js';
+import type { Band } from './players.js';
+import type { Explained, Method, Outline, Request } from './task.js';
+
+/** Rows to a task, for tasks of similar length. */
+const BATCH = { network: 1, sampled: 16, exact: 256 };
+
+export interface ExplainOptions extends ScoringOptions {
+  /** How many bands a spectrum is cut into: 20, or 16 where a network reads it. */
+  bands?: number;
+  /** Of the sampled method, for each sample. The standard error falls with its square root. */
+  permutations?: number;
+  /** How many samples, from the first, get a heat map of each photo that a network reads. */
+  heatMaps?: number;
+  seed?: number;
+  /** The HTML file to write. */
+  report?: string;
+  onProgress?: OnProgress;
+}
+
+export interface SampleExplanation {
+  id: string;
+  prediction: string | number;
+  /** `base` and the contributions add up to this. */
+  score: number;
+  /** The mean score of the background rows. */
+  base: number;
+  contributions: Record<string, number>;
+  /** The standard error of each sampled contribution. */
+  errors?: Record<string, number>;
+  /** What each patch of a photo adds to the score, row by row from the top left. */
+  heatMaps?: { input: string; patches: number[][] }[];
+}
+
+export interface Explanation {
+  /** `sampled` if any feature is. */
+  method: Method;
+  /** What `score` is, in words. */
+  explains: string;
+  /** The number of training rows that each sample is compared with. */
+  background: number;
+  /** For each sample, without its heat maps. */
+  networkPasses: number;
+  /** Each input's share of the decision; they add up to 1. */
+  inputs: Record<string, number>;
+  /** Most important first. Importance is the mean size of a contribution. */
+  bands: (Band & { input: string; importance: number })[];
+  features: { name: string; input: string; method: Method; importance: number }[];
+  samples: SampleExplanation[];
+  /** Rows of a table that could not be explained. */
+  unexplained: { id: string; detail: string }[];
+}
+
+const explainOptions = z.looseObject({
+  bands: z.int().min(1).max(2000).optional(),
+  permutations: z.int().min(4).max(100_000).optional(),
+  heatMaps: z.int().min(0).default(8),
+  seed: z.int().default(0),
+  report: reportOption,
+  onProgress: progressOption,
+});
+
+function describeScore({ content: { outcome, members } }: OpenModel, score: Outline['score']): string {
+  if (score === 'prediction') return `the predicted ${outcome.name}`;
+  if (score === 'probability') return 'the probability of the predicted class';
+  return members[0].estimator.step === 'svm'
+    ? "the predicted class's mean decision value against the others"
+    : "the predicted class's score less the mean of the others' scores";
+}
+
+export class Explainer {
+  readonly outline: Outline;
+  readonly batchRows: number;
+  readonly #model: OpenModel;
+  readonly #request: Request;
+
+  private constructor(model: OpenModel, request: Request, outline: Outline) {
+    this.#model = model;
+    this.#request = request;
+    this.outline = outline;
+    const rows = outline.networkPasses > 0 ? BATCH.network : BATCH[this.method];
+    this.batchRows = Math.min(rows, model.batchRows);
+  }
+
+  static async of(model: OpenModel, settings: Pick<Request, 'bands' | 'pairs' | 'seed'>): Promise<Explainer> {
+    const request = { file: model.file, checksum: model.checksum, ...settings };
+    return new Explainer(model, request, await model.workers.run('outline', request));
+  }
+
+  get method(): Method {
+    return this.outline.features.some(({ method }) => method === 'sampled') ? 'sampled' : 'exact';
+  }
+
+  /** In input order. `onBatch` sees each batch with its results, and `onFault` each row that has none. */
+  async run(
+    batches: Iterable<Samples> | AsyncIterable<Samples>,
+    heatMaps: number,
+    onBatch: (samples: Samples, results: (SampleExplanation | undefined)[], rows: (Explained | undefined)[]) => void,
+    onFault?: (id: string, fault: Fault) => void,
+  ): Promise<Explanation> {
+    const { features, background, networkPasses, score } = this.outline;
+    const { workers, content } = this.#model;
+    let mapsLeft = heatMaps;
+    const sent = mapAsync(batches, (samples) => {
+      const { sound, frames } = soundFrames(samples);
+      const own = mapsLeft;
+      mapsLeft -= sound.length;
+      return { samples, sound, task: { ...this.#request, frames, heatMaps: own } };
+    });
+    const done = mapInOrder(sent, 2 * workers.threads, async ({ samples, sound, task }) => {
+      const found = sound.length > 0 ? await workers.run('explainRows', task) : undefined;
+      const [rows, faults] = [samples.ids.map((): Explained | undefined => undefined), [...samples.faults]];
+      for (const [place, row] of sound.entries()) {
+        const fault = found?.faults.get(place);
+        if (fault) faults[row] = faultAt(samples.places[row], fault);
+        else rows[row] = found?.rows[place];
+      }
+      return { samples, rows, faults };
+    });
+
+    const inputs = [...new Set(features.map(({ input }) => input))];
+    const owners = features.map(({ input }) => inputs.indexOf(input));
+    const [sizes, inputSizes] = [features.map(() => 0), inputs.map(() => 0)];
+    const samples: SampleExplanation[] = [];
+    const unexplained: Explanation['unexplained'] = [];
+    let firstFault: Fault | undefined;
+    for await (const batch of done) {
+      const results = batch.rows.map((row, place) => {
+        const [id, fault] = [batch.samples.ids[place], batch.faults[place] as Fault];
+        if (!row) {
+          onFault?.(id, fault);
+          firstFault ??= fault;
+          return void unexplained.push({ id, detail: fault.message });
+        }
+        const totals = inputs.map(() => 0);
+        for (let feature = 0; feature < sizes.length; feature++) {
+          sizes[feature] += Math.abs(row.values[feature]);
+          totals[owners[feature]] += row.values[feature];
+        }
+        for (const [input, total] of totals.entries()) inputSizes[input] += Math.abs(total);
+        return samples[samples.push(this.#sampleOf(id, content.outcome.classes[row.place] ?? row.answer, row)) - 1];
+      });
+      onBatch(batch.samples, results, batch.rows);
+    }
+    if (firstFault && samples.length === 0) raise(faultAt('no row could be explained', firstFault));
+    if (samples.length === 0) fail('TOO_FEW_ROWS', 'there is no sample to explain');
+
+    const ranked = features
+      .map((feature, place) => ({ ...feature, importance: sizes[place] / samples.length }))
+      .sort((a, b) => b.importance - a.importance);
+    const whole = sum(inputSizes);
+    return {
+      method: this.method,
+      explains: describeScore(this.#model, score),
+      background,
+      networkPasses,
+      inputs: Object.fromEntries(
+        inputs.map((input, place) => [input, whole > 0 ? inputSizes[place] / whole : 1 / inputs.length]),
+      ),
+      bands: ranked.flatMap(({ band, input, importance }) => (band ? { ...band, importance, input } : [])),
+      features: ranked.map(({ name, input, method, importance }) => ({ name, input, method, importance })),
+      samples,
+      unexplained,
+    };
+  }
+
+  #sampleOf(id: string, prediction: string | number, row: Explained): SampleExplanation {
+    const { features } = this.outline;
+    const { score, base, values, errors, heatMaps } = row;
+    const contributions = Object.fromEntries(features.map(({ name }, place) => [name, values[place]]));
+    const sample: SampleExplanation = { id, prediction, score, base, contributions };
+    if (this.method === 'sampled')
+      sample.errors = Object.fromEntries(
+        features.flatMap(({ name, method }, place) => (method === 'sampled' ? [[name, errors[place]]] : [])),
+      );
+    return heatMaps.length > 0 ? { ...sample, heatMaps } : sample;
+  }
+}
+
+export type Explainable = Sample | readonly Sample[] | Dataset | TablePaths;
+
+function isPaths(given: Explainable): given is TablePaths {
+  return typeof given === 'string' || (Array.isArray(given) && typeof given[0] === 'string');
+}
+
+export async function explain(model: OpenModel, given: Explainable, options: ExplainOptions): Promise<Explanation> {
+  const { bands, permutations, heatMaps, seed, report, onProgress, ...reading } = checked(
+    explainOptions,
+    options,
+    'INVALID_OPTION',
+    'options',
+  );
+  const [option] = isPaths(given) ? [] : Object.keys(reading).filter((name) => name !== 'onWarning');
+  if (option) fail('INVALID_OPTION', `"${option}" is not an option for explaining samples or a Dataset`);
+  const page = report === undefined ? undefined : await import('../report/reports.js');
+  const explainer = await Explainer.of(model, { bands, pairs: permutations && Math.ceil(permutations / 2), seed });
+  const many = Array.isArray(given) || given instanceof Dataset;
+  const { batches } = isPaths(given)
+    ? fromFiles(model.content, given, reading, explainer.batchRows)
+    : fromSamples(model.content, (many ? given : [given]) as Sample[] | Dataset, explainer.batchRows);
+
+  const witness = page && new page.ExplanationWitness(explainer.outline);
+  let done = 0;
+  onProgress?.({ stage: 'explaining', done, total: 0 });
+  const explanation = await explainer.run(
+    batches,
+    heatMaps,
+    (samples, results, rows) => {
+      witness?.see(samples, results, rows);
+      done += results.length;
+      onProgress?.({ stage: 'explaining', done, total: 0 });
+    },
+    isPaths(given) ? undefined : (id, fault) => raise(faultAt(many ? `sample ${id}` : '', fault)),
+  );
+  if (page && witness) await page.reportExplanation(report as string, model, explanation, witness, { given, seed });
+  return explanation;
+}

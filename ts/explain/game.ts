@@ -1,0 +1,108 @@
+// A model as a game: its players, the score that they share, and that score on the background.
+import { joinTables, type Table } from '../data/frame.js';
+import { DISCRIMINANTS } from '../kernels/linear.js';
+import { combine } from '../model/combine.js';
+import type { Member, ModelContent } from '../model/fitted.js';
+import { planScoring } from '../model/scoring.js';
+import { stepNamed } from '../steps/registry.js';
+import type { Estimator } from '../steps/step.js';
+import { fail } from '../support/errors.js';
+import { hasMargin, type Machine, marginMachine, margins, scoreMachine, svmMargins } from './machines.js';
+import { type Cut, type Lineup, lineUp } from './players.js';
+import { NodeValues, pathTo, type StepNode } from './values.js';
+
+/** Steps through which a linear model stays linear. */
+const AFFINE: string[] = ['pca', ...DISCRIMINANTS, 'standardize', 'decorrelate', 'spa', 'spearman', 'svm-rfe'];
+
+export interface Game extends Lineup {
+  model: ModelContent;
+  /** What the contributions add up to. */
+  score: 'prediction' | 'margin' | 'probability';
+  background: NodeValues;
+  /** A row for each background row, and a column for each class. */
+  backgroundScores: Float64Array;
+  /** By member: its share of the score as a machine, where it is one and reads the players' columns as they are. */
+  machines: (Machine | undefined)[];
+  /** `additive`: linear through projections, so that one walk from the background's mean is exact. */
+  solution: 'closed' | 'additive' | 'sampled';
+}
+
+type Scoring = Pick<Game, 'model' | 'score'>;
+
+export async function setUpGame(content: ModelContent, bands?: number): Promise<Game> {
+  const model = { ...content, ...planScoring(content) };
+  const { members, classes, nodes } = model;
+  const background = NodeValues.ofBackground(
+    model,
+    model.background ?? fail('BAD_MODEL', 'the model holds no background rows to explain it by; train it again'),
+  );
+  const lineup = await lineUp(model, background, bands);
+  const alone = members.length === 1 && hasMargin(members[0].estimator);
+  const score = classes === 0 ? 'prediction' : alone ? 'margin' : 'probability';
+
+  const forms = members.map(({ estimator }) =>
+    score === 'margin' ? marginMachine(estimator, classes) : scoreMachine(estimator),
+  );
+  const tails = members.map(({ leaves }) =>
+    leaves.flatMap((leaf) => pathTo(nodes, leaf).filter((node) => node > (lineup.cuts.get(leaf) as Cut).node)),
+  );
+  const machines = forms.map((form, member) => (tails[member].length === 0 ? form : undefined));
+  const isAdditive =
+    forms.every((form) => form && !form.gamma) &&
+    tails.flat().every((node) => AFFINE.includes((nodes[node] as StepNode).step));
+  const exactly = machines.every(Boolean) ? 'closed' : isAdditive ? 'additive' : undefined;
+  return {
+    ...lineup,
+    model,
+    score,
+    background,
+    backgroundScores: await scoresOf({ model, score }, background),
+    machines,
+    solution: (score === 'probability' ? undefined : exactly) ?? 'sampled',
+  };
+}
+
+export async function featuresOf({ leaves }: Member, values: NodeValues): Promise<Table> {
+  return joinTables(await values.tables(leaves));
+}
+
+/** The player of each column that a member with a machine reads. */
+export function ownersOf({ cuts }: Game, { leaves }: Member): Uint32Array {
+  return Uint32Array.from(leaves.flatMap((leaf) => [...(cuts.get(leaf) as Cut).owners]));
+}
+
+export async function estimatorScores(member: Member, values: NodeValues): Promise<Float64Array> {
+  const { step, state } = member.estimator;
+  return stepNamed<Estimator>(step).score(await featuresOf(member, values), state);
+}
+
+/** The explained score of each row, for each class. */
+export async function scoresOf({ model, score }: Scoring, values: NodeValues): Promise<Float64Array> {
+  const { members, classes } = model;
+  if (score === 'margin' && members[0].estimator.step === 'svm')
+    return svmMargins(members[0].estimator, await featuresOf(members[0], values), classes);
+  const scores: Float64Array[] = [];
+  for (const member of members) scores.push(await estimatorScores(member, values));
+  return score === 'margin' ? margins(scores[0], classes) : combine(members, scores, classes);
+}
+
+/** One class's column of `scoresOf`. */
+export function ofClass({ model: { classes } }: Scoring, scores: Float64Array, place: number): Float64Array {
+  const cols = classes || 1;
+  return new Float64Array(scores.length / cols).map((_, row) => scores[row * cols + place]);
+}
+
+/** One sample, ready to be explained. */
+export interface Case {
+  /** By the node of each cut, its row. */
+  rows: Map<number, Table>;
+  /** The predicted class, or 0 for a number. */
+  place: number;
+  score: number;
+  /** By member, the estimator's own scores. */
+  memberScores: Float64Array[];
+}
+
+export function distinctCuts({ cuts }: Game): Cut[] {
+  return [...new Map([...cuts.values()].map((cut) => [cut.node, cut])).values()];
+}

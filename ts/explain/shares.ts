@@ -1,0 +1,115 @@
+// Each player's Shapley value, with a network's features as one player. Nothing here runs a network.
+import type { Table } from '../data/frame.js';
+import { type Matrix, stackRows, takeRows } from '../kernels/matrix.js';
+import { combine } from '../model/combine.js';
+import { native } from '../native/addon.js';
+import type { ShapEstimate } from '../native/binding.js';
+import { placesByKey, range, sum } from '../support/lists.js';
+import type { Random } from '../support/random.js';
+import {
+  type Case,
+  distinctCuts,
+  estimatorScores,
+  featuresOf,
+  type Game,
+  ofClass,
+  ownersOf,
+  scoresOf,
+} from './game.js';
+import type { Machine } from './machines.js';
+import { NodeValues } from './values.js';
+import { drawWalks, inBatches, rowsAlong, type Walks } from './walks.js';
+
+/** Rows to score for one sample by default, and the fewer for an estimator that is itself a network. */
+const STOPS = 2000;
+const SLOW_STOPS = 400;
+const SLOW_ESTIMATORS = ['cnn1d', 'bimodal-net'];
+const FEWEST_PAIRS = 8;
+const CELLS_PER_BATCH = 1 << 18;
+/** Below this many columns to a player, an RBF machine's terms save little and take more memory than the model. */
+const COLUMNS_PER_TERM = 4;
+
+/** `places` are the classes to explain, one for each row of `values`. */
+export async function closedShares(game: Game, values: NodeValues, places: number[]): Promise<Matrix> {
+  const cols = game.players.length;
+  const shares = { data: new Float64Array(places.length * cols), rows: places.length, cols };
+  for (const [index, member] of game.model.members.entries()) {
+    const { coefficients, ...machine } = game.machines[index] as Machine;
+    const [x, background] = [await featuresOf(member, values), await featuresOf(member, game.background)];
+    for (const rows of placesByKey(places)) {
+      const own = { ...machine, coefficients: takeRows(coefficients, [places[rows[0]]]) };
+      const found = native.shapExact(own, ownersOf(game, member), cols, takeRows(x, rows), background);
+      for (let cell = 0; cell < found.length; cell++)
+        shares.data[rows[Math.floor(cell / cols)] * cols + (cell % cols)] += member.weight * found[cell];
+    }
+  }
+  return shares;
+}
+
+export function defaultPairs({ players, model }: Game): number {
+  const isSlow = model.members.some(({ estimator }) => SLOW_ESTIMATORS.includes(estimator.step));
+  const pairs = Math.max(FEWEST_PAIRS, Math.floor((isSlow ? SLOW_STOPS : STOPS) / (2 * players.length)));
+  return Math.min(pairs, 100);
+}
+
+type Stepper = (walks: Walks) => Float64Array;
+
+const backgroundTerms = new WeakMap<Machine, Float64Array>();
+
+/** For each member of a blend that is a machine, a way to score walks without making their rows. */
+async function steppersFor(game: Game, { rows, memberScores }: Case): Promise<(Stepper | undefined)[]> {
+  const [values, players] = [new NodeValues(game.model.nodes, rows), game.players.length];
+  const steppers: (Stepper | undefined)[] = [];
+  for (const [index, machine] of game.machines.entries()) {
+    if (!machine || (machine.gamma && machine.vectors.cols < COLUMNS_PER_TERM * players)) continue;
+    const [member, scores] = [game.model.members[index], memberScores[index]];
+    const termsOf = async (source: NodeValues): Promise<Float64Array> =>
+      native.shapTerms(machine, ownersOf(game, member), players, await featuresOf(member, source));
+    const [own, theirs] = [await termsOf(values), backgroundTerms.get(machine) ?? (await termsOf(game.background))];
+    backgroundTerms.set(machine, theirs);
+    steppers[index] = (walks) =>
+      native.shapOutputsAlong(walks, machine, own, theirs).map((change, cell) => change + scores[cell % scores.length]);
+  }
+  return steppers;
+}
+
+function meanRow(table: Table): Table {
+  return { ...table, data: native.columnScale(table).means, rows: 1 };
+}
+
+export async function sampledShares(game: Game, sample: Case, pairs: number, random: Random): Promise<ShapEstimate> {
+  const { nodes, members, classes } = game.model;
+  const [players, isAdditive] = [game.players.length, game.solution === 'additive'];
+  const all = ofClass(game, game.backgroundScores, sample.place);
+  const base = sum(all) / all.length;
+  if (players === 1) return { values: Float64Array.of(sample.score - base), errors: new Float64Array(1) };
+
+  const starts = isAdditive ? Float64Array.of(base) : all;
+  const walks = drawWalks(players, isAdditive ? 1 : pairs, starts, random);
+  const steppers = await steppersFor(game, sample);
+  const needed = new Set(
+    members.flatMap(({ leaves }, index) => (steppers[index] ? [] : leaves.map((leaf) => game.cuts.get(leaf)?.node))),
+  );
+  const cuts = distinctCuts(game).filter(({ node }) => needed.has(node));
+  const tables = await game.background.tables(cuts.map(({ node }) => node));
+  const backgrounds = isAdditive ? tables.map(meanRow) : tables;
+  const cellsPerPair = 2 * players * Math.max(1, sum(tables.map(({ cols }) => cols)));
+
+  const stops: Matrix[] = [];
+  for (const batch of inBatches(walks, Math.ceil(CELLS_PER_BATCH / cellsPerPair))) {
+    const values = new NodeValues(
+      nodes,
+      cuts.map(({ node, owners }, cut) => [
+        node,
+        rowsAlong(batch, owners, sample.rows.get(node) as Table, backgrounds[cut]),
+      ]),
+    );
+    const scores: Float64Array[] = [];
+    for (const index of game.score === 'margin' ? [] : range(members.length))
+      scores.push(steppers[index]?.(batch) ?? (await estimatorScores(members[index], values)));
+    const explained = game.score === 'margin' ? await scoresOf(game, values) : combine(members, scores, classes);
+    const data = ofClass(game, explained, sample.place);
+    stops.push({ data, rows: data.length, cols: 1 });
+  }
+  return native.shapEstimate(walks, starts, stackRows(stops).data, sample.score, sample.score - base);
+}

@@ -1,0 +1,193 @@
+// Explaining as a worker does it.
+import { type Frame, type Table, takeFrame } from '../data/frame.js';
+import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
+import { combine } from '../model/combine.js';
+import { decodeModel } from '../model/file.js';
+import type { RowFaults, Values } from '../steps/step.js';
+import { cancelled, isCancelled } from '../support/cancel.js';
+import { attempt, fail } from '../support/errors.js';
+import { argmax, range, sum } from '../support/lists.js';
+import { type Case, distinctCuts, estimatorScores, type Game, ofClass, scoresOf, setUpGame } from './game.js';
+import { bandShares, networkPairs, PATCHES_PER_SIDE, patchShares } from './networks.js';
+import { type Cut, type Feature, Roster } from './players.js';
+import { closedShares, defaultPairs, sampledShares } from './shares.js';
+import { NodeValues } from './values.js';
+import { randomFor } from './walks.js';
+
+export interface Request {
+  file: Uint8Array;
+  checksum: string;
+  bands?: number;
+  /** Pairs of walks, instead of the defaults. */
+  pairs?: number;
+  seed: number;
+}
+
+export type Method = 'exact' | 'sampled';
+
+/** How a model will be explained. */
+export interface Outline {
+  score: Game['score'];
+  features: (Feature & { method: Method })[];
+  background: number;
+  /** For each sample's contributions, its own pass included. */
+  networkPasses: number;
+  /** The photo inputs that a network reads. */
+  mapped: string[];
+}
+
+export interface Explained {
+  place: number;
+  /** The probability of the predicted class, or the number. */
+  answer: number;
+  score: number;
+  base: number;
+  /** By feature. A level is the feature's own value, or the mean of a band's. */
+  values: Float64Array;
+  errors: Float64Array;
+  levels: Float64Array;
+  heatMaps: { input: string; patches: number[][] }[];
+}
+
+let latest: { key: string; game: Game } | undefined;
+
+async function gameFor({ file, checksum, bands }: Request): Promise<Game> {
+  const key = `${checksum} ${bands}`;
+  if (latest?.key !== key) latest = { key, game: await setUpGame(decodeModel(file, 'the model').content, bands) };
+  return latest.game;
+}
+
+/** The features that are reported: the players, with a field's network replaced by its bands. */
+function featuresOf({ players, networks }: Game): { roster: Roster; inside: Set<number> } {
+  const roster = new Roster();
+  const inside = new Set<number>();
+  for (const [player, feature] of players.entries()) {
+    const parts = networks.find((network) => network.player === player)?.source?.parts;
+    if (!parts) roster.placeOf(feature);
+    for (const part of parts ?? []) inside.add(roster.placeOf(part));
+  }
+  return { roster, inside };
+}
+
+export async function outline(request: Request): Promise<Outline> {
+  const game = await gameFor(request);
+  const { roster, inside } = featuresOf(game);
+  const isExact = game.solution !== 'sampled' || game.players.length === 1;
+  const passes = game.networks.map(({ source }) => {
+    const parts = source?.parts.length ?? 1;
+    return 1 + 2 * (parts - 1) * (request.pairs ?? networkPairs(parts));
+  });
+  return {
+    score: game.score,
+    features: roster.features.map((feature, place) => ({
+      ...feature,
+      method: isExact && !inside.has(place) ? 'exact' : 'sampled',
+    })),
+    background: game.backgroundScores.length / (game.model.classes || 1),
+    networkPasses: sum(passes),
+    mapped: game.networks.flatMap(({ source, player }) => (source ? [] : game.players[player].input)),
+  };
+}
+
+/** For each row, the mean of each player's columns. A player's first table speaks for it. */
+async function levelsOf(values: NodeValues, cuts: Cut[], players: number): Promise<Matrix> {
+  const tables = await values.tables(cuts.map(({ node }) => node));
+  const levels = { data: new Float64Array(tables[0].rows * players), rows: tables[0].rows, cols: players };
+  const seen = new Set<number>();
+  for (const [index, { owners }] of cuts.entries()) {
+    const { data, cols } = tables[index];
+    const counts = new Float64Array(players);
+    for (const owner of owners) if (!seen.has(owner)) counts[owner]++;
+    for (const [column, owner] of owners.entries()) {
+      for (let row = 0; row < levels.rows && counts[owner] > 0; row++)
+        levels.data[row * players + owner] += data[row * cols + column] / counts[owner];
+      seen.add(owner);
+    }
+  }
+  return levels;
+}
+
+/** Rows that cannot be explained have a fault instead of a result. The first `heatMaps` rows get heat maps. */
+export async function explainRows(
+  request: Request & { frames: Map<string, Frame>; heatMaps: number },
+): Promise<{ rows: (Explained | undefined)[]; faults: RowFaults }> {
+  const game = await gameFor(request);
+  const { model, players, networks } = game;
+  const values = NodeValues.ofInputs(model.nodes, request.frames);
+  const { faults } = values;
+  const cuts = distinctCuts(game);
+  const tables = await values.tables(cuts.map(({ node }) => node));
+  const byClass = (data: Float64Array): Matrix => ({ data, rows: tables[0].rows, cols: model.classes || 1 });
+  const own: Float64Array[] = [];
+  for (const member of model.members) own.push(await estimatorScores(member, values));
+  const [answers, scores] = [combine(model.members, own, model.classes), await scoresOf(game, values)].map(byClass);
+  const places = range(answers.rows).map((row) => argmax(rowOf(answers, row)));
+  const bases = range(answers.cols).map((place) => {
+    const all = ofClass(game, game.backgroundScores, place);
+    return sum(all) / all.length;
+  });
+  const closed = game.solution === 'closed' ? await closedShares(game, values, places) : undefined;
+  const levels = await levelsOf(values, cuts, players.length);
+  const { roster } = featuresOf(game);
+  const split = new Set(networks.flatMap(({ source, player }) => (source ? player : [])));
+  const reported = players.map((feature, player) => (split.has(player) ? -1 : roster.placeOf(feature)));
+
+  async function explainRow(row: number): Promise<Explained> {
+    const place = places[row];
+    const [answer, score] = [rowOf(answers, row)[place], rowOf(scores, row)[place]];
+    const byFeature = (): Float64Array => new Float64Array(roster.features.length);
+    const result: Explained = {
+      ...{ place, answer, score, base: bases[place] },
+      ...{ values: byFeature(), errors: byFeature(), levels: byFeature(), heatMaps: [] },
+    };
+    const add = (feature: number, value: number, error: number, level: number): void => {
+      if (!Number.isFinite(value + answer)) fail('BAD_CELL', 'its values are too large to explain');
+      result.values[feature] += value;
+      result.errors[feature] = Math.hypot(result.errors[feature], error);
+      result.levels[feature] = level;
+    };
+    if (closed && networks.length === 0) {
+      for (const [player, value] of rowOf(closed, row).entries())
+        add(reported[player], value, 0, levels.data[row * players.length + player]);
+      return result;
+    }
+
+    const rows = new Map(cuts.map(({ node }, cut): [number, Table] => [node, takeFrame(tables[cut], [row])]));
+    const memberScores = own.map((data) => rowOf(byClass(data), row));
+    const sample: Case = { rows, place, score, memberScores };
+    const random = randomFor([...rows.values()], request.seed);
+    const shares = closed
+      ? { values: rowOf(closed, row), errors: new Float64Array(players.length) }
+      : await sampledShares(game, sample, request.pairs ?? defaultPairs(game), random);
+    for (const player of range(players.length).filter((player) => !split.has(player)))
+      add(reported[player], shares.values[player], shares.errors[player], rowOf(levels, row)[player]);
+    for (const network of networks) {
+      const { source, player } = network;
+      if (!source) continue;
+      const spectrum = takeRows(await values.at(source.node), [row]);
+      const pairs = request.pairs ?? networkPairs(source.parts.length);
+      const bands = await bandShares(game, network, sample, spectrum, shares.values[player], pairs, random);
+      const { data } = await levelsOf(new NodeValues([], [[source.node, spectrum]]), [source], source.parts.length);
+      for (const [part, feature] of source.parts.entries())
+        add(roster.placeOf(feature), bands.values[part], bands.errors[part], data[part]);
+    }
+    for (const network of row < request.heatMaps ? networks.filter(({ source }) => !source) : []) {
+      const image = await (await values.at<Values['images']>(network.images)).load(row);
+      const pairs = request.pairs ?? networkPairs(PATCHES_PER_SIDE ** 2);
+      const { values: found } = await patchShares(game, network, sample, image, pairs, random);
+      const grid = { data: found, rows: PATCHES_PER_SIDE, cols: PATCHES_PER_SIDE };
+      const patches = range(grid.rows).map((line) => [...rowOf(grid, line)]);
+      result.heatMaps.push({ input: players[network.player].input, patches });
+    }
+    return result;
+  }
+
+  const rows: (Explained | undefined)[] = [];
+  for (const row of range(answers.rows).filter((row) => !faults.has(row))) {
+    if (isCancelled()) cancelled();
+    const result = await attempt(() => explainRow(row));
+    if ('fault' in result) faults.set(row, result.fault);
+    else rows[row] = result.value;
+  }
+  return { rows, faults };
+}

@@ -1,0 +1,248 @@
+// The four reports. Nothing else imports this module statically, so only a run that writes one loads the plots.
+import type { Dataset } from '../data/dataset.js';
+import { conformDataset } from '../data/sample.js';
+import { columnOf, type Samples } from '../data/samples.js';
+import { classPlaces, type Target } from '../data/target.js';
+import type { Explanation } from '../explain/explain.js';
+import { takeRows } from '../kernels/matrix.js';
+import { probabilities } from '../model/combine.js';
+import type { Evaluation, Judged, Results } from '../model/evaluation.js';
+import type { OpenModel } from '../model/fitted.js';
+import type { ScoredBatch } from '../model/prediction.js';
+import { candidatesOf } from '../recipes/plan.js';
+import type { Recipe } from '../recipes/recipe.js';
+import { mapAsync } from '../runtime/streams.js';
+import type { Workers } from '../runtime/workers.js';
+import { range } from '../support/lists.js';
+import { type OnProgress, startStage } from '../support/progress.js';
+import { counted, listed } from '../support/text.js';
+import type { Comparison } from '../training/compare.js';
+import type { Study } from '../training/fold.js';
+import type { NestedSplit } from '../training/splits.js';
+import { baselineOf, intervalOf, lossesOf, type OutOfFold } from '../training/validation.js';
+import { eliminationSection } from './elimination.js';
+import { type ExplanationWitness, evidence } from './evidence.js';
+import { Excerpt } from './excerpt.js';
+import { groupsOf } from './groups.js';
+import { clipped, paragraph, section } from './html.js';
+import { mapsSection } from './maps.js';
+import { writePage } from './page.js';
+import { performanceSection, worstSection } from './performance.js';
+import { failuresSection, modelFacts, repeatSection, roleFacts, sourceFacts } from './provenance.js';
+import { isTied, rankingSection } from './ranking.js';
+import { screenedFigures, spectraFigures } from './spectra.js';
+import { count, validationVerdict, verdictOf } from './verdict.js';
+
+export { ExplanationWitness } from './evidence.js';
+
+/** Independent rows can be resampled in blocks, which bounds the bootstrap's time. */
+const BLOCKS = 2000;
+
+function heldOutResults(
+  { ids }: Dataset,
+  { values }: Target,
+  { rows, predicted }: OutOfFold,
+  confidence: number[],
+): Results {
+  return { ids: rows.map((row) => ids[row]), truth: rows.map((row) => values[row]), predicted, confidence };
+}
+
+function excerptOf(samples: Samples): { samples: Samples; facts: number[] } {
+  const excerpt = new Excerpt<number>();
+  excerpt.add(samples, (row) => row);
+  return excerpt.drawn;
+}
+
+export interface Training {
+  data: Dataset;
+  study: Study;
+  outer: NestedSplit[];
+  heldOut?: OutOfFold;
+  excluded: number[];
+  notes: string[];
+  seed: number;
+}
+
+export async function reportTraining(
+  path: string,
+  model: OpenModel,
+  { data, study, outer, heldOut, excluded, notes, seed }: Training,
+  onProgress?: OnProgress,
+): Promise<void> {
+  const done = startStage(onProgress, 'writing the report', 1);
+  const { outcome, validation, margin, recipe, inputs, members, classes } = model.content;
+  const { target } = study;
+  const all = conformDataset(inputs, data);
+  const { samples, facts: rows } = excerptOf(all);
+  const values = rows.map((row) => target.values[row]);
+  const [{ finding, sections }, elimination] = await Promise.all([
+    evidence(model, { samples, values, by: outcome.name, seed, isTraining: true }),
+    eliminationSection(model, data, study, outer),
+  ]);
+  // With nothing to tune, the folds do not calibrate, and the final model's factor stands in.
+  const sharpness = candidatesOf(study.plan, 0).length > 1 ? 1 : members[0].sharpness;
+  const confidence = (classes > 0 ? (heldOut?.answers ?? []) : []).map((answer) =>
+    Math.max(...probabilities(answer.map(Math.log), classes, sharpness)),
+  );
+  const performance = validation &&
+    heldOut && {
+      name: outcome.name,
+      metrics: validation,
+      margin,
+      results: heldOutResults(data, target, heldOut, confidence),
+    };
+  const screened = excluded.length > 0 && [
+    paragraph(
+      `${counted(excluded.length, 'sample was', 'samples were')} too unlike the rest to learn from, but still counted in validation: ${listed(
+        excluded.map((row) => clipped(data.ids[row], 60)),
+        200,
+      )}.`,
+    ),
+    screenedFigures(all, excluded),
+  ];
+  await writePage(path, `Training report: ${outcome.name}`, validationVerdict(outcome, validation), finding, [
+    sections[0],
+    performance ? [performanceSection('Results on held-out samples', performance), worstSection(performance)] : [],
+    sections.slice(1),
+    elimination,
+    section('Samples screened out', screened),
+    repeatSection(
+      recipe,
+      [...sourceFacts(data), ['Samples', count(data.size)], ['Seed', seed], ...modelFacts(model)],
+      [...data.notes, ...notes],
+    ),
+  ]);
+  done();
+}
+
+/** Lets `judge` read the scored batches, and keeps an excerpt of them as they pass. */
+export async function reportEvaluation(
+  path: string,
+  model: OpenModel,
+  scored: AsyncIterable<ScoredBatch>,
+  judge: (scored: AsyncIterable<ScoredBatch>) => Promise<Judged>,
+  { given, target }: { given: unknown; target: string },
+): Promise<Evaluation> {
+  const { outcome, margin, recipe } = model.content;
+  const excerpt = new Excerpt<number>();
+  const watched = mapAsync(scored, (batch) => {
+    const column = columnOf(batch.samples, target);
+    const known = column && (outcome.task === 'regress' ? column.numbers : classPlaces(column, outcome.classes));
+    const isKnown = (value: number): boolean => (outcome.task === 'regress' ? Number.isFinite(value) : value >= 0);
+    if (known)
+      excerpt.add(batch.samples, (row) => (!batch.faults[row] && isKnown(known[row]) ? known[row] : undefined));
+    return batch;
+  });
+  const { evaluation, results } = await judge(watched);
+  const drawn = excerpt.seen > 0 ? excerpt.drawn : undefined;
+  const shown =
+    drawn && (await evidence(model, { samples: drawn.samples, values: drawn.facts, by: outcome.name, seed: 0 }));
+
+  const rows = range(results.ids.length);
+  const truth = { ...outcome, values: Float64Array.from(results.truth) };
+  const blocks = rows.map((row) => row % BLOCKS);
+  const interval = intervalOf(
+    lossesOf({ rows, predicted: results.predicted }, truth),
+    blocks,
+    outcome.task,
+    0,
+    rows.length,
+  );
+  const verdict = verdictOf(
+    outcome,
+    { ...evaluation, interval, baseline: baselineOf([...truth.values], outcome.task) },
+    `${count(evaluation.n)} labelled ${evaluation.n > 1 ? 'samples' : 'sample'}`,
+    [
+      'On given samples',
+      'By comparing its answers with known ones. This is a fair test only if the samples are independent and none was used in training.',
+    ],
+  );
+  const { unscored, unlabelled } = evaluation;
+  const fate = outcome.task === 'classify' ? 'counted as wrong' : 'left out of the figures';
+  if (unscored.length > 0) verdict.cautions.push(`${counted(unscored.length, 'row')} could not be scored: ${fate}.`);
+  const performance = { name: outcome.name, metrics: evaluation, results, margin };
+  await writePage(path, `Evaluation report: ${outcome.name}`, verdict, shown?.finding, [
+    performanceSection('Results', performance),
+    worstSection(performance),
+    failuresSection('Rows that could not be scored', unscored),
+    shown?.sections,
+    repeatSection(
+      recipe,
+      [...sourceFacts(given), ...modelFacts(model)],
+      unlabelled > 0 ? [`left out ${counted(unlabelled, 'row')} with no target`] : [],
+    ),
+  ]);
+  return evaluation;
+}
+
+interface Contest {
+  data: Dataset;
+  study: Study;
+  workers: Workers;
+  /** The best recipe, and its answers. */
+  recipe: Recipe;
+  heldOut: OutOfFold;
+  seed: number;
+}
+
+export async function reportComparison(
+  path: string,
+  comparison: Comparison,
+  { data, study: { target, tables }, workers, recipe, heldOut, seed }: Contest,
+): Promise<void> {
+  const { results, protocol, notes } = comparison;
+  const [{ name, validation }, ...others] = results;
+  const verdict = validationVerdict(target, validation, protocol === 'nested');
+  const tied = others.filter(isTied).length;
+  const rivals = tied > 0 ? `this data cannot tell it from ${counted(tied, 'other')}` : 'it is clearly ahead';
+  if (others.length > 0) {
+    verdict.headline = `Of ${results.length} recipes for ${target.name}, ${clipped(name, 80)} did best, ${tied > 0 ? 'but' : 'and'} ${rivals}.`;
+    verdict.cards[0][2] += ' The top figure is flattered by being picked.';
+  }
+  const { samples, facts: rows } = excerptOf(data.samples);
+  const groups = groupsOf(
+    target,
+    rows.map((row) => target.values[row]),
+  );
+  const [table] = tables.values();
+  const projections = await workers.run('project', { table: takeRows(table, rows), seed });
+  const performance = { name: target.name, metrics: validation, results: heldOutResults(data, target, heldOut, []) };
+  await writePage(path, `Comparison report: ${target.name}`, verdict, undefined, [
+    rankingSection(comparison),
+    performanceSection('Results of the best recipe', performance),
+    worstSection(performance),
+    section('The spectra', spectraFigures(samples, groups, target.name)),
+    mapsSection(projections, groups, 'the first table of features that the recipes start from'),
+    repeatSection(
+      recipe,
+      [...sourceFacts(data), ['Samples', count(data.size)], ['Seed', seed], ...roleFacts(data.roles)],
+      [...data.notes, ...notes],
+    ),
+  ]);
+}
+
+export async function reportExplanation(
+  path: string,
+  model: OpenModel,
+  explanation: Explanation,
+  witness: ExplanationWitness,
+  { given, seed }: { given: unknown; seed: number },
+): Promise<void> {
+  const { outcome, validation, recipe } = model.content;
+  const { samples, facts } = witness.excerpt.drawn;
+  const { finding, sections } = await evidence(model, {
+    samples,
+    values: facts.map(({ answer }) => answer),
+    by: `predicted ${outcome.name}`,
+    seed,
+    why: { explanation, witness },
+  });
+  const verdict = validationVerdict(outcome, validation);
+  const { unexplained } = explanation;
+  if (unexplained.length > 0) verdict.cautions.push(`${counted(unexplained.length, 'row')} could not be explained.`);
+  await writePage(path, `Explanation report: ${outcome.name}`, verdict, finding, [
+    sections,
+    failuresSection('Rows that could not be explained', unexplained),
+    repeatSection(recipe, [...sourceFacts(given), ['Seed', seed], ...modelFacts(model)]),
+  ]);
+}

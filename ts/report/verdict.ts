@@ -1,0 +1,65 @@
+// How good, how sure, and validated how, in plain words.
+import type { Outcome } from '../data/target.js';
+import { percent, short } from '../support/numbers.js';
+import { listed } from '../support/text.js';
+import type { ClassMetrics, NumberMetrics } from '../training/metrics.js';
+import type { Validation } from '../training/validation.js';
+import type { Verdict } from './page.js';
+
+export type Measured = (ClassMetrics | NumberMetrics) & Pick<Validation, 'interval' | 'baseline'>;
+
+export function count(value: number): string {
+  return value.toLocaleString('en');
+}
+
+/** `tested` names the samples behind the figure, and `how` is the last card. */
+export function verdictOf({ name }: Outcome, measured: Measured, tested: string, how: [string, string]): Verdict {
+  const { interval, baseline } = measured;
+  const isClasses = 'accuracy' in measured;
+  const format = isClasses ? percent : short;
+  const good: [string, string] = isClasses
+    ? [`${percent(measured.accuracy)} right`, `Always naming the commonest class would get ${percent(baseline)} right.`]
+    : [
+        `RMSE ${short(measured.rmse)}`,
+        `The typical error, in the units of ${name}. Always giving the mean would be off by ${short(baseline)}.`,
+      ];
+  const beatsGuessing = isClasses ? interval[0] > baseline : interval[1] < baseline;
+  return {
+    headline: isClasses
+      ? `The model gets ${name} right for ${percent(measured.accuracy)} of ${tested}.`
+      : `The model predicts ${name} with a typical error of ${short(measured.rmse)} on ${tested}.`,
+    cards: [
+      ['How good', ...good],
+      [
+        'How sure',
+        interval.map(format).join(' to '),
+        `The 95% interval of that figure, from ${count(measured.n)} results. It holds for samples like these.`,
+      ],
+      ['Validated how', ...how],
+    ],
+    cautions: beatsGuessing ? [] : ['These results do not show that the model is better than a constant guess.'],
+  };
+}
+
+export function validationVerdict(outcome: Outcome, validation: Validation | null, isNested: boolean = true): Verdict {
+  if (!validation) {
+    return {
+      headline: `This model of ${outcome.name} has not been validated.`,
+      cards: [
+        ['How good', 'Not known', 'Training skipped the estimate.'],
+        ['How sure', 'Not known', 'There is no figure, so there is no interval.'],
+        ['Validated how', 'Not at all', 'Train it with validation, or evaluate it on samples that it has not seen.'],
+      ],
+      cautions: [],
+    };
+  }
+  const { scheme, notValidated } = validation;
+  const verdict = verdictOf(outcome, validation, 'samples that it has not seen', [
+    isNested ? 'Cross-validation' : 'As in the paper',
+    `By ${scheme}.${isNested ? ' No sample helped to fit or tune the model that scored it.' : ''}`,
+  ]);
+  if (!isNested) verdict.cautions.push("The paper's protocol ignores groups, so these figures may be too good.");
+  if (notValidated.length > 0)
+    verdict.cautions.push(`Not validated, since each lies in one group: ${listed(notValidated)}.`);
+  return verdict;
+}
