@@ -31,6 +31,26 @@ test('evaluate prints the metrics', () => {
   );
 });
 
+test('explain prints its shape as JSON or a summary as text, and exits with 3 after a bad row', () => {
+  const { status, stdout } = cli([
+    'explain',
+    model,
+    path('some.csv', csv(rows.slice(0, 4).with(2, rows[2].with(4, 'x')))),
+    '--json',
+  ]);
+  const { samples, inputs, bands, unexplained, method } = JSON.parse(stdout);
+  const number = expect.any(Number);
+  expect([status, method, inputs, bands.length]).toEqual([3, 'exact', { spectrum: 1 }, 20]);
+  expect(samples).toMatchObject(
+    ['s1', 's3'].map((id) => ({ id, score: number, base: number, contributions: { '900-910': number } })),
+  );
+  expect(bands[0]).toMatchObject({ from: number, to: number, importance: number });
+  expect(unexplained).toEqual([{ id: 's2', detail: expect.stringMatching(/line 3/) }]);
+  expect(cli(['explain', model, table, '--bands', '4']).stdout).toMatch(
+    /^exact Shapley.*importance\n950-1000 .*\ns1 +high.*25 more/s,
+  );
+});
+
 test('predict writes a row for every row, keeps text as text, and exits with 3 after a bad one', () => {
   const input = path(
     'new.csv',
@@ -101,7 +121,9 @@ test.skipIf(!hasWeights)('the demo runs the fused recipe and calls it simulated'
   const { runs, leftOut } = JSON.parse(cli(['demo', '--json'], { cwd: path() }).stdout);
   expect([leftOut, runs.at(-1).title]).toEqual([[], expect.stringMatching(/^Simulated.*gadf-photo-svm/)]);
   expect(runs[0].test.r2).toBeGreaterThan(0.95);
-  expect(readdirSync(path('spectrograde-demo'))).toEqual(expect.arrayContaining(['tecator.csv', 'simulated.csv']));
+  expect(readdirSync(path('spectrograde-demo'))).toEqual(
+    expect.arrayContaining(['tecator.csv', 'tecator-report.html', 'simulated.csv']),
+  );
 });
 
 test('with no network the demo runs the rest, and says what it left out', () => {

@@ -1,10 +1,11 @@
 import type { TableOptions } from '../data/options.js';
 import { percent, short, signed } from '../support/numbers.js';
 import { type Compared, type CompareOptions, compare } from '../training/compare.js';
+import { reportTo } from './output.js';
 import { type CommonOptions, columns, print, printJson, showProgress, warn } from './terminal.js';
 import { readTrainingData } from './training-data.js';
 
-type Options = CommonOptions & TableOptions & CompareOptions & { recipe?: string[] };
+type Options = CommonOptions & TableOptions & CompareOptions & { recipe?: string[]; report?: string };
 
 function line({ name, validation, difference, p, pAdjusted }: Compared): string[] {
   const [format, figure, other] =
@@ -28,7 +29,7 @@ export async function run(
     seed,
     threads,
     cache,
-    report,
+    report: reportTo(report),
     onProgress: showProgress,
   });
   const { results, failed, notes, scheme } = comparison;

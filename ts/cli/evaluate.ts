@@ -1,7 +1,9 @@
-import { type EvaluateOptions, loadModel } from '../model/model.js';
+import { loadModel } from '../model/model.js';
+import type { ScoringOptions } from '../model/sources.js';
 import { counted } from '../support/text.js';
 import { EXIT } from './exit-codes.js';
 import { details, headline } from './figures.js';
+import { reportTo } from './output.js';
 import { type CommonOptions, print, printJson, showProgress, warn } from './terminal.js';
 
 const ERRORS_SHOWN = 10;
@@ -9,10 +11,12 @@ const ERRORS_SHOWN = 10;
 export async function run(
   path: string,
   tables: string[],
-  { json, threads, ...reading }: CommonOptions & EvaluateOptions,
+  { json, threads, report, ...reading }: CommonOptions & ScoringOptions & { report?: string },
 ): Promise<number> {
   const model = await loadModel(path, { threads, onProgress: showProgress });
-  const result = await model.evaluate(tables, { ...reading, onWarning: warn }).finally(() => model.close());
+  const result = await model
+    .evaluate(tables, { ...reading, report: reportTo(report), onWarning: warn })
+    .finally(() => model.close());
   const { unscored, unlabelled } = result;
   if (unlabelled > 0) warn(`left out ${counted(unlabelled, 'row')} with no target`);
   if (unscored.length > 0)
@@ -20,7 +24,7 @@ export async function run(
       `${counted(unscored.length, 'row')} could not be scored, and ${model.task === 'classify' ? 'count as wrong' : 'are not in the figures'}:`,
     );
   for (const { detail } of unscored.slice(0, ERRORS_SHOWN)) warn(`  ${detail}`);
-  if (reading.report) warn(`wrote ${reading.report}`);
+  if (report) warn(`wrote ${report}`);
   if (json) printJson(result);
   else
     print(

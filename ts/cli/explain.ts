@@ -1,9 +1,11 @@
 import { pipeline } from 'node:stream/promises';
 import type { ExplainOptions, Explanation } from '../explain/explain.js';
+import { largestFamilies } from '../explain/families.js';
 import { loadModel } from '../model/model.js';
 import { percent, short, signed } from '../support/numbers.js';
 import { counted } from '../support/text.js';
 import { EXIT } from './exit-codes.js';
+import { reportTo } from './output.js';
 import { type CommonOptions, clearProgress, columns, print, showProgress, warn } from './terminal.js';
 
 const SHOWN = 10;
@@ -16,15 +18,16 @@ function* asJson({ samples, ...summary }: Explanation): Generator<string> {
   yield '\n  ]\n}\n';
 }
 
-function show({ method, explains, background, inputs, features, samples }: Explanation): void {
+function show(explanation: Explanation): void {
+  const { method, explains, background, inputs, families, samples } = explanation;
   print(`${method} Shapley values of ${explains}, against ${counted(background, 'training row')}\n`);
   const shares = Object.entries(inputs).map(([input, share]) => [input, percent(share)]);
   if (shares.length > 1) print(`${columns([['input', 'share'], ...shares])}\n`);
-  const top = features.slice(0, SHOWN).map(({ name, importance }) => [name, short(importance)]);
+  const top = families.slice(0, SHOWN).map(({ name, importance }) => [name, short(importance)]);
   print(`${columns([['feature', 'importance'], ...top])}\n`);
-  const lines = samples.slice(0, SAMPLES_SHOWN).map(({ id, prediction, score, base, contributions }) => {
-    const largest = Object.entries(contributions).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
-    const reasons = largest.slice(0, 3).map(([name, value]) => `${name}: ${signed(value)}`);
+  const lines = samples.slice(0, SAMPLES_SHOWN).map((sample) => {
+    const { id, prediction, score, base } = sample;
+    const reasons = largestFamilies(explanation, sample, 3).map(([name, value]) => `${name}: ${signed(value)}`);
     const answer = typeof prediction === 'number' ? short(prediction) : prediction;
     return [id, answer, short(score), short(base), reasons.join(', ')];
   });
@@ -35,11 +38,11 @@ function show({ method, explains, background, inputs, features, samples }: Expla
 export async function run(
   path: string,
   tables: string[],
-  { json, threads, ...options }: CommonOptions & ExplainOptions,
+  { json, threads, report, ...options }: CommonOptions & ExplainOptions & { report?: string },
 ): Promise<number> {
   const model = await loadModel(path, { threads, onProgress: showProgress });
   const explanation = await model
-    .explain(tables, { ...options, onWarning: warn, onProgress: showProgress })
+    .explain(tables, { ...options, report: reportTo(report), onWarning: warn, onProgress: showProgress })
     .finally(() => model.close());
   clearProgress();
   const { unexplained } = explanation;
@@ -47,6 +50,6 @@ export async function run(
   for (const { detail } of unexplained.slice(0, SHOWN)) warn(`  ${detail}`);
   if (json) await pipeline(asJson(explanation), process.stdout, { end: false });
   else show(explanation);
-  if (options.report) warn(`wrote ${options.report}`);
+  if (report) warn(`wrote ${report}`);
   return unexplained.length > 0 ? EXIT.someRowsUnscored : EXIT.done;
 }

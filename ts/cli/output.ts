@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import type { Destination } from '../report/option.js';
 import { fail } from '../support/errors.js';
 import { checkWritable } from '../support/files.js';
 
@@ -13,4 +14,12 @@ export function checkOutput(out: string, inputs: (string | undefined)[]): void {
   const own = identity(out);
   if (own && paths.some((path) => identity(path) === own))
     fail('INVALID_OPTION', `--out would overwrite the input ${out}; name another file`);
+}
+
+/** `--report`, with the command line as a POSIX shell would take it again. */
+export function reportTo(path: string | undefined): Destination | undefined {
+  const quoted = (word: string): string => (/^[\w.,:/=+@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  return path === undefined
+    ? path
+    : { path, command: ['spectrograde', ...process.argv.slice(2).map(quoted)].join(' ') };
 }

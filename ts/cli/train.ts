@@ -4,11 +4,13 @@ import { describeMembers } from '../recipes/describe.js';
 import { fail } from '../support/errors.js';
 import { type TrainOptions, trainAndKeep } from '../training/train.js';
 import { details, verdict } from './figures.js';
-import { checkOutput } from './output.js';
+import { checkOutput, reportTo } from './output.js';
 import { type CommonOptions, columns, print, printJson, showProgress, warn } from './terminal.js';
 import { readTrainingData } from './training-data.js';
 
-type Options = CommonOptions & TableOptions & TrainOptions & { out: string; recipe?: string; gradeRule?: string };
+type Options = CommonOptions &
+  TableOptions &
+  TrainOptions & { out: string; report?: string; recipe?: string; gradeRule?: string };
 
 export async function run(
   tables: string[],
@@ -17,7 +19,17 @@ export async function run(
   checkOutput(out, [...tables, recipe, reading.white, reading.dark, reading.gradeRule]);
   if (report && resolve(report) === resolve(out)) fail('INVALID_OPTION', '--report and --out name the same file');
   const data = await readTrainingData(tables, reading);
-  const options = { recipe, backbone, validate, folds, seed, threads, cache, report, onProgress: showProgress };
+  const options = {
+    recipe,
+    backbone,
+    validate,
+    folds,
+    seed,
+    threads,
+    cache,
+    report: reportTo(report),
+    onProgress: showProgress,
+  };
   const model = await trainAndKeep(data, options, (trained) => {
     for (const note of trained.notes) warn(note);
     return trained.save(out);

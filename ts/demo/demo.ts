@@ -74,13 +74,17 @@ export async function demo(options: DemoOptions = {}): Promise<DemoResult> {
     report?: string,
   ): Promise<void> => {
     const out = table.replace(/\.csv$/, `-${recipe}.sgm`);
-    const model = await train(await readDataset(table, columns), { ...training, recipe, report });
+    const flags = Object.entries({ ...columns, ...(report && { report }) }).map(
+      ([name, value]) => `--${name} ${value}`,
+    );
+    const command = ['spectrograde train', table, ...flags, `--recipe ${recipe} --out ${out}`].join(' ');
+    const model = await train(await readDataset(table, columns), {
+      ...training,
+      recipe,
+      report: report && { path: report, command },
+    });
     try {
       await model.save(out);
-      const flags = Object.entries({ ...columns, ...(report && { report }) }).map(
-        ([name, value]) => `--${name} ${value}`,
-      );
-      const command = ['spectrograde train', table, ...flags, `--recipe ${recipe} --out ${out}`].join(' ');
       result.runs.push({
         title: `${title} (${recipe})`,
         command,

@@ -7,13 +7,14 @@ import type { Samples } from '../data/samples.js';
 import type { OpenModel } from '../model/fitted.js';
 import { soundFrames } from '../model/scoring.js';
 import { fromFiles, fromSamples, type ScoringOptions } from '../model/sources.js';
-import { reportOption } from '../report/option.js';
+import { type Destination, type ReportOption, reportOption } from '../report/option.js';
 import { mapAsync, mapInOrder } from '../runtime/streams.js';
 import { checked } from '../support/checked.js';
 import { type Fault, fail, faultAt, raise } from '../support/errors.js';
 import { sum } from '../support/lists.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
 import type { Band } from './players.js';
+import { Tally } from './tally.js';
 import type { Explained, Method, Outline, Request } from './task.js';
 
 /** Rows to a task, for tasks of similar length. */
@@ -27,8 +28,7 @@ export interface ExplainOptions extends ScoringOptions {
   /** How many samples, from the first, get a heat map of each photo that a network reads. */
   heatMaps?: number;
   seed?: number;
-  /** The HTML file to write. */
-  report?: string;
+  report?: ReportOption;
   onProgress?: OnProgress;
 }
 
@@ -59,7 +59,9 @@ export interface Explanation {
   inputs: Record<string, number>;
   /** Most important first. Importance is the mean size of a contribution. */
   bands: (Band & { input: string; importance: number })[];
-  features: { name: string; input: string; method: Method; importance: number }[];
+  features: { name: string; input: string; family: string; method: Method; importance: number }[];
+  /** The same with a photo's features added up by family, such as redness or grain. */
+  families: { name: string; input: string; importance: number }[];
   samples: SampleExplanation[];
   /** Rows of a table that could not be explained. */
   unexplained: { id: string; detail: string }[];
@@ -132,9 +134,7 @@ export class Explainer {
       return { samples, rows, faults };
     });
 
-    const inputs = [...new Set(features.map(({ input }) => input))];
-    const owners = features.map(({ input }) => inputs.indexOf(input));
-    const [sizes, inputSizes] = [features.map(() => 0), inputs.map(() => 0)];
+    const [byName, byFamily, byInput] = (['name', 'family', 'input'] as const).map((key) => new Tally(features, key));
     const samples: SampleExplanation[] = [];
     const unexplained: Explanation['unexplained'] = [];
     let firstFault: Fault | undefined;
@@ -146,12 +146,7 @@ export class Explainer {
           firstFault ??= fault;
           return void unexplained.push({ id, detail: fault.message });
         }
-        const totals = inputs.map(() => 0);
-        for (let feature = 0; feature < sizes.length; feature++) {
-          sizes[feature] += Math.abs(row.values[feature]);
-          totals[owners[feature]] += row.values[feature];
-        }
-        for (const [input, total] of totals.entries()) inputSizes[input] += Math.abs(total);
+        for (const tally of [byName, byFamily, byInput]) tally.add(row.values);
         return samples[samples.push(this.#sampleOf(id, content.outcome.classes[row.place] ?? row.answer, row)) - 1];
       });
       onBatch(batch.samples, results, batch.rows);
@@ -159,20 +154,19 @@ export class Explainer {
     if (firstFault && samples.length === 0) raise(faultAt('no row could be explained', firstFault));
     if (samples.length === 0) fail('TOO_FEW_ROWS', 'there is no sample to explain');
 
-    const ranked = features
-      .map((feature, place) => ({ ...feature, importance: sizes[place] / samples.length }))
-      .sort((a, b) => b.importance - a.importance);
-    const whole = sum(inputSizes);
+    const [ranked, inputs] = [byName.ranked, byInput.ranked];
+    const whole = sum(inputs.map(({ importance }) => importance));
     return {
       method: this.method,
       explains: describeScore(this.#model, score),
       background,
       networkPasses,
       inputs: Object.fromEntries(
-        inputs.map((input, place) => [input, whole > 0 ? inputSizes[place] / whole : 1 / inputs.length]),
+        inputs.map(({ input, importance }) => [input, whole > 0 ? importance / whole : 1 / inputs.length]),
       ),
       bands: ranked.flatMap(({ band, input, importance }) => (band ? { ...band, importance, input } : [])),
-      features: ranked.map(({ name, input, method, importance }) => ({ name, input, method, importance })),
+      features: ranked.map(({ band: _, ...feature }) => feature),
+      families: byFamily.ranked.map(({ family, input, importance }) => ({ name: family, input, importance })),
       samples,
       unexplained,
     };
@@ -226,6 +220,7 @@ export async function explain(model: OpenModel, given: Explainable, options: Exp
     },
     isPaths(given) ? undefined : (id, fault) => raise(faultAt(many ? `sample ${id}` : '', fault)),
   );
-  if (page && witness) await page.reportExplanation(report as string, model, explanation, witness, { given, seed });
+  if (page && witness)
+    await page.reportExplanation(report as Destination, model, explanation, witness, { given, seed });
   return explanation;
 }

@@ -12,7 +12,16 @@ import { type Cut, type Lineup, lineUp } from './players.js';
 import { NodeValues, pathTo, type StepNode } from './values.js';
 
 /** Steps through which a linear model stays linear. */
-const AFFINE: string[] = ['pca', ...DISCRIMINANTS, 'standardize', 'decorrelate', 'spa', 'spearman', 'svm-rfe'];
+const AFFINE: string[] = [
+  'pca',
+  ...DISCRIMINANTS,
+  'standardize',
+  'min-max',
+  'decorrelate',
+  'spa',
+  'spearman',
+  'svm-rfe',
+];
 
 export interface Game extends Lineup {
   model: ModelContent;

@@ -1,4 +1,5 @@
 // Inside a network's share: which bands of a field, or which patches of a photo, earned it.
+import type { Image } from '../backbones/session.js';
 import { type Table, takeFrame } from '../data/frame.js';
 import { rowOf, stackRows } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
@@ -17,7 +18,6 @@ const PASSES = 97;
 export const PATCHES_PER_SIDE = 5;
 
 type Images = Values['images'];
-type Image = Awaited<ReturnType<Images['load']>>;
 
 export function networkPairs(players: number): number {
   return Math.max(2, Math.floor(PASSES / (2 * Math.max(1, players - 1))));
@@ -42,7 +42,8 @@ async function scoresWith(
 }
 
 /** A field ignores a spectrum's offset and gain, so spectra are spliced without them. */
-function unitRange(table: Table): Table {
+export function asEncoded({ model }: Game, { images, source }: Network, table: Table): Table {
+  if ((model.nodes[images] as StepNode).parent !== source?.node) return table;
   const rows = range(table.rows).map((row) => {
     const values = rowOf(table, row);
     const sorted = values.toSorted();
@@ -68,8 +69,7 @@ export async function bandShares(
   const { nodes } = game.model;
   const { node, owners, parts } = network.source as NonNullable<Network['source']>;
   if (parts.length === 1) return { values: Float64Array.of(total), errors: new Float64Array(1) };
-  const prepared = (nodes[network.images] as StepNode).parent === node ? unitRange : (table: Table): Table => table;
-  const [own, theirs] = [prepared(spectrum), prepared(await game.background.at(node))];
+  const theirs = asEncoded(game, network, await game.background.at(node));
   const walks = drawWalks(parts.length, pairs, ofClass(game, game.backgroundScores, sample.place), random);
   const cuts = distinctCuts(game).map((cut) => cut.node);
   const tables = await game.background.tables(cuts);
@@ -85,7 +85,7 @@ export async function bandShares(
     };
     [starts[pair]] = await inBoth(new NodeValues(nodes, start));
     [ends[pair]] = await inBoth(new NodeValues(nodes, sample.rows));
-    const between = await inBoth(new NodeValues(nodes, [[node, rowsAlong(batch, owners, own, theirs)]]));
+    const between = await inBoth(new NodeValues(nodes, [[node, rowsAlong(batch, owners, spectrum, theirs)]]));
     stops.push(...between.map((score) => score - ends[pair]));
   }
   // Each pair has its own context, and so its own score at the sample, from which its scores are counted.
@@ -95,7 +95,11 @@ export async function bandShares(
 }
 
 /** The image with the patches that are not `kept` filled with its mean colour. */
-function withPatches({ data, size }: Image, means: number[], kept: Float64Array): Image {
+function withPatches({ data, size }: Image, kept: Float64Array): Image {
+  const pixels = size ** 2;
+  const means = range(data.length / pixels).map(
+    (plane) => data.subarray(plane * pixels, (plane + 1) * pixels).reduce((a, b) => a + b) / pixels,
+  );
   const edge = (patch: number): number => Math.round((patch * size) / PATCHES_PER_SIDE);
   const out = data.slice();
   for (const patch of range(kept.length).filter((patch) => !kept[patch])) {
@@ -113,22 +117,23 @@ export async function patchShares(
   game: Game,
   network: Network,
   sample: Case,
-  image: Image,
+  load: (size?: number) => Promise<Image>,
   pairs: number,
   random: Random,
 ): Promise<ShapEstimate> {
-  const [patches, pixels] = [PATCHES_PER_SIDE ** 2, image.size ** 2];
-  const means = range(image.data.length / pixels).map(
-    (plane) => image.data.subarray(plane * pixels, (plane + 1) * pixels).reduce((a, b) => a + b) / pixels,
-  );
+  const patches = PATCHES_PER_SIDE ** 2;
   const walks = drawWalks(patches, pairs, new Float64Array(1), random);
   const [none, all] = [0, 1].map((kept) => ({ data: new Float64Array(patches).fill(kept), rows: 1, cols: patches }));
   const between = native.shapRowsAlong(walks, Uint32Array.from(range(patches)), all, none);
   const masks = stackRows([none, { data: between, rows: between.length / patches, cols: patches }]);
+  let image: Promise<Image> | undefined;
   const images: Images = {
     kind: 'images',
     rows: masks.rows,
-    load: async (row) => withPatches(image, means, rowOf(masks, row)),
+    async load(row, size) {
+      image ??= load(size);
+      return withPatches(await image, rowOf(masks, row));
+    },
   };
   const changed = new NodeValues(game.model.nodes, [[network.images, images]]);
   const scores = await scoresWith(game, network, changed, sample.rows, sample.place);

@@ -4,6 +4,7 @@ import type { Table } from '../data/frame.js';
 import { type InputSpec, type SpectrumSpec, USUAL_NAME } from '../data/inputs.js';
 import type { BackgroundTable, ModelContent } from '../model/fitted.js';
 import { groupBy } from '../support/lists.js';
+import { photoFamily } from './families.js';
 import { gives, inputOf, type NodeValues, pathTo } from './values.js';
 
 const BANDS = 20;
@@ -20,6 +21,8 @@ export interface Band {
 export interface Feature {
   name: string;
   input: string;
+  /** What it is added up with in a summary. Only photo features share one. */
+  family: string;
   band?: Band;
 }
 
@@ -100,9 +103,16 @@ function bandsOf({ name: input, axis, unit }: SpectrumSpec, read: Set<number>, c
       const from = span[places[0]];
       const to = span.length <= count ? from : (span[places[0] + places.length] ?? span[span.length - 1]);
       const name = `${prefix}${shown(from)}${to > from ? `-${shown(to)}` : ''}${unit ? ` ${unit}` : ''}`;
-      return places.map((place) => [span[place], { name, input, band: { from, to, unit } }] as const);
+      return places.map((place) => [span[place], { name, input, family: name, band: { from, to, unit } }] as const);
     }),
   );
+}
+
+function columnFeature({ kind, name: input }: InputSpec, column: string): Feature {
+  if (kind !== 'photo') return { name: column, input, family: column };
+  // Photo features all start alike, whichever photo they come from.
+  const own = column.replace(/^photo\./, '');
+  return { name: `${input}.${own}`, input, family: photoFamily(input, own) };
 }
 
 export async function lineUp(model: ModelContent, background: NodeValues, bandCount?: number): Promise<Lineup> {
@@ -124,13 +134,7 @@ export async function lineUp(model: ModelContent, background: NodeValues, bandCo
   const cutOf = ({ node, spec, origins, axis }: Named, roster: Roster): Cut => ({
     node,
     owners: Uint32Array.from(origins, (origin, column) =>
-      roster.placeOf(
-        (axis && bands.get(spec)?.get(axis[column])) ?? {
-          // Photo features all start alike, whichever photo they come from.
-          name: spec.kind === 'photo' ? origin.replace(/^photo\./, () => `${spec.name}.`) : origin,
-          input: spec.name,
-        },
-      ),
+      roster.placeOf((axis && bands.get(spec)?.get(axis[column])) ?? columnFeature(spec, origin)),
     ),
   });
 
@@ -142,8 +146,7 @@ export async function lineUp(model: ModelContent, background: NodeValues, bandCo
       cuts.set(leaf, cutOf(named as Named, roster));
       continue;
     }
-    const { name: input } = inputOf(model, leaf);
-    const player = roster.placeOf({ name: `${input}.network`, input }, `network ${images}`);
+    const player = roster.placeOf(columnFeature(inputOf(model, leaf), 'network'), `network ${images}`);
     cuts.set(leaf, { node: leaf, owners: new Uint32Array((await background.at(leaf)).cols).fill(player) });
     const parts = new Roster();
     const source = named && { ...cutOf(named, parts), parts: parts.features };

@@ -23,7 +23,7 @@ import { drawWalks, inBatches, rowsAlong, type Walks } from './walks.js';
 /** Rows to score for one sample by default, and the fewer for an estimator that is itself a network. */
 const STOPS = 2000;
 const SLOW_STOPS = 400;
-const SLOW_ESTIMATORS = ['cnn1d', 'bimodal-net'];
+const SLOW_ESTIMATORS = ['cnn-1d', 'bimodal-net'];
 const FEWEST_PAIRS = 8;
 const CELLS_PER_BATCH = 1 << 18;
 /** Below this many columns to a player, an RBF machine's terms save little and take more memory than the model. */

@@ -8,7 +8,7 @@ import { cancelled, isCancelled } from '../support/cancel.js';
 import { attempt, fail } from '../support/errors.js';
 import { argmax, range, sum } from '../support/lists.js';
 import { type Case, distinctCuts, estimatorScores, type Game, ofClass, scoresOf, setUpGame } from './game.js';
-import { bandShares, networkPairs, PATCHES_PER_SIDE, patchShares } from './networks.js';
+import { asEncoded, bandShares, networkPairs, PATCHES_PER_SIDE, patchShares } from './networks.js';
 import { type Cut, type Feature, Roster } from './players.js';
 import { closedShares, defaultPairs, sampledShares } from './shares.js';
 import { NodeValues } from './values.js';
@@ -164,7 +164,7 @@ export async function explainRows(
     for (const network of networks) {
       const { source, player } = network;
       if (!source) continue;
-      const spectrum = takeRows(await values.at(source.node), [row]);
+      const spectrum = asEncoded(game, network, takeRows(await values.at(source.node), [row]));
       const pairs = request.pairs ?? networkPairs(source.parts.length);
       const bands = await bandShares(game, network, sample, spectrum, shares.values[player], pairs, random);
       const { data } = await levelsOf(new NodeValues([], [[source.node, spectrum]]), [source], source.parts.length);
@@ -172,9 +172,9 @@ export async function explainRows(
         add(roster.placeOf(feature), bands.values[part], bands.errors[part], data[part]);
     }
     for (const network of row < request.heatMaps ? networks.filter(({ source }) => !source) : []) {
-      const image = await (await values.at<Values['images']>(network.images)).load(row);
+      const { load } = await values.at<Values['images']>(network.images);
       const pairs = request.pairs ?? networkPairs(PATCHES_PER_SIDE ** 2);
-      const { values: found } = await patchShares(game, network, sample, image, pairs, random);
+      const { values: found } = await patchShares(game, network, sample, (size) => load(row, size), pairs, random);
       const grid = { data: found, rows: PATCHES_PER_SIDE, cols: PATCHES_PER_SIDE };
       const patches = range(grid.rows).map((line) => [...rowOf(grid, line)]);
       result.heatMaps.push({ input: players[network.player].input, patches });

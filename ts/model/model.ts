@@ -8,7 +8,7 @@ import type { Samples } from '../data/samples.js';
 import type { Task } from '../data/target.js';
 import type { Explainable, ExplainOptions, Explanation } from '../explain/explain.js';
 import type { Recipe } from '../recipes/recipe.js';
-import { reportOption } from '../report/option.js';
+import { type ReportOption, reportOption } from '../report/option.js';
 import { mapInOrder } from '../runtime/streams.js';
 import { threadsOption, Workers } from '../runtime/workers.js';
 import { stepNamed } from '../steps/registry.js';
@@ -31,8 +31,7 @@ const SLOW_BATCH = 4;
 const FAST_BATCH = 512;
 
 export interface EvaluateOptions extends ScoringOptions {
-  /** The HTML file to write. */
-  report?: string;
+  report?: ReportOption;
 }
 
 const evaluateOptions = z.looseObject({ report: reportOption });

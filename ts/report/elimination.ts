@@ -24,12 +24,11 @@ function isElimination({ step, keep }: Configured): boolean {
 function withPlan(study: Study, plan: Plan): Study {
   const route = (own: Plan, node: number): string =>
     JSON.stringify(withAncestors(own, [node]).map((earlier) => own.nodes[earlier].step ?? own.nodes[earlier].input));
-  const known = new Map([...study.tables].map(([node, table]) => [route(study.plan, node), table]));
-  const tables = plan.nodes.flatMap((_, node): [number, Table][] => {
-    const table = known.get(route(plan, node));
-    return table ? [[node, table]] : [];
-  });
-  return { ...study, plan, tables: new Map(tables) };
+  const routes = plan.nodes.map((_, node) => route(plan, node));
+  const moved = (tables: Map<number, Table>): Map<number, Table> =>
+    new Map([...tables].map(([node, table]) => [routes.indexOf(route(study.plan, node)), table]));
+  const copies = { ...study.copies, tables: moved(study.copies.tables) };
+  return { ...study, plan, lacking: new Map(), tables: moved(study.tables), copies };
 }
 
 export async function eliminationSection(

@@ -51,7 +51,7 @@ export function table(headings: string[], rows: (string | number)[][]): Html {
   const head = headings.map((heading, column) => html`<th class="${kind(column)}">${heading.replace(/^#/, '')}</th>`);
   const body = rows.map(
     (row) =>
-      html`<tr>${row.map((cell, column) => html`<td class="${kind(column)}">${clipped(String(cell), 600)}</td>`)}</tr>`,
+      html`<tr>${row.map((cell, column) => html`<td class="${kind(column)}">${clipped(String(cell), 2000)}</td>`)}</tr>`,
   );
   return html`<table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>\n`;
 }

@@ -43,7 +43,7 @@ export function mapsSection(projections: Projections | undefined, groups: Group[
   const { pca, shares, umap } = projections;
   const components = shares.map((share, axis) => `PC${axis + 1} (${percent(share)} of the variance)`);
   return section(
-    'How the samples lie',
+    'Maps of the samples',
     paragraph(
       `${pca.length} samples, placed by ${of}. The Fisher score is the scatter between the groups over the scatter within them: the higher, the better they separate in that plot.`,
     ),

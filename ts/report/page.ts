@@ -29,12 +29,12 @@ figcaption{margin-top:6px}
 .legend{display:flex;flex-wrap:wrap;gap:0 16px;margin-bottom:4px;color:#1c2430}
 .legend i{font-style:normal;margin-right:5px}
 .gallery{display:grid;grid-template-columns:repeat(var(--columns,6),1fr);gap:12px}
-.gallery img,.gallery svg{display:block;width:100%;height:auto;aspect-ratio:1;object-fit:contain;margin-bottom:4px;background:#f2f5f9}
+.gallery img,.gallery svg{display:block;width:100%;height:auto;aspect-ratio:1;object-fit:contain;margin-bottom:4px}
 .gallery b{display:block;color:#1c2430}
 table{border-collapse:collapse;width:100%;font-size:13px;margin:8px 0 14px}
 th,td{text-align:left;vertical-align:top;padding:5px 18px 5px 0;border-bottom:1px solid #e4e8ed}
 th{color:#566070;font-weight:600;border-color:#aab2bd;overflow-wrap:normal}
-td.text:first-child{min-width:6em}
+td.text:first-child{min-width:8em}
 tr{break-inside:avoid}
 .number{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
 ul{font-size:13px;padding-left:18px}
@@ -70,7 +70,7 @@ export async function writePage(
 <body><header><p class="kind">${clipped(title)}</p><h1>${clipped(headline, 400)}</h1>
 <div class="verdict">${answers}</div>
 ${cautions.map((caution) => html`<p class="caution">${clipped(caution, 1000)}</p>`)}
-${finding !== undefined && html`<p class="finding">${finding}</p>`}</header>
+${finding !== undefined && html`<p class="finding"><b>What mattered most:</b> ${finding}</p>`}</header>
 <main>${sections}</main>
 <footer>Made by spectrograde ${packageVersion()} on ${new Date().toISOString().slice(0, 10)}.</footer></body></html>
 `;

@@ -5,7 +5,7 @@ import { chunks, range, sum } from '../support/lists.js';
 import { percent, short, signed } from '../support/numbers.js';
 import { spreadOver } from '../support/spread.js';
 import type { ClassMetrics, NumberMetrics } from '../training/metrics.js';
-import { type Content, clipped, figure, type Html, paragraph, section, sideBySide, table } from './html.js';
+import { type Content, clipped, figure, paragraph, section, sideBySide, table } from './html.js';
 import { COLOR, draw, rowsNamed, WIDTH } from './plot.js';
 import { count } from './verdict.js';
 
@@ -84,16 +84,17 @@ function classFigures({ classes, confusion }: ClassMetrics, { truth }: Results):
   return isWide ? figures : sideBySide(...figures);
 }
 
-function calibration({ truth, predicted, confidence }: Results): Html {
+function calibration({ truth, predicted, confidence }: Results): Content {
   const rows = range(predicted.length)
     .filter((row) => predicted[row] >= 0)
     .sort((a, b) => confidence[a] - confidence[b]);
   const mean = (own: number[], of: (row: number) => number): number => (100 * sum(own.map(of))) / own.length;
   const binOf = (own: number[]) => ({
+    size: own.length,
     stated: mean(own, (row) => confidence[row]),
     right: mean(own, (row) => Number(predicted[row] === truth[row])),
   });
-  const bins = chunks(rows, Math.ceil(rows.length / Math.min(10, Math.ceil(rows.length / 20)))).map(binOf);
+  const bins = chunks(rows, Math.ceil(rows.length / Math.min(8, Math.ceil(rows.length / 15)))).map(binOf);
   const least = 10 * Math.floor(Math.min(50, ...bins.flatMap(({ stated, right }) => [stated, right])) / 10);
   const plot = draw('Calibration', {
     height: 270,
@@ -105,10 +106,17 @@ function calibration({ truth, predicted, confidence }: Results): Html {
     ],
   });
   const { stated, right } = binOf(rows);
-  return figure(
-    'Calibration',
-    plot,
-    `On average the model was ${percent(stated / 100)} sure, and ${percent(right / 100)} right. Each point is an equal part of the samples; below the dashed line the model is too sure.`,
+  const tally = table(
+    ['#Stated probability', '#Right', '#Samples'],
+    bins.map(({ stated, right, size }) => [percent(stated / 100), percent(right / 100), count(size)]),
+  );
+  return sideBySide(
+    figure('Calibration', plot, 'Below the dashed line the model is too sure, and above it too modest.'),
+    figure(
+      'Can its probabilities be trusted?',
+      tally,
+      `Samples in order of the model's confidence. On average it was ${percent(stated / 100)} sure, and ${percent(right / 100)} right.`,
+    ),
   );
 }
 
@@ -195,7 +203,7 @@ export function performanceSection(title: string, performance: Performance): Con
       `Accuracy ${percent(accuracy)}, MCC ${mcc.toFixed(3)}. Averaged over the classes: precision ${precision.toFixed(3)}, recall ${recall.toFixed(3)}, F1 ${f1.toFixed(3)}.`,
     ),
     classFigures(metrics, results),
-    results.confidence.length > 0 && sideBySide(calibration(results)),
+    results.confidence.length > 0 && calibration(results),
   );
 }
 

@@ -14,8 +14,8 @@ const MOST_LISTED = 30;
 
 export type Fact = [name: string, value: string | number];
 
-/** Files go by their names alone, since the page is handed on. */
-export function sourceFacts(given: unknown): Fact[] {
+export function sourceFacts(given: unknown, command?: string): Fact[] {
+  if (command) return [['Command', command]];
   const places =
     given instanceof Dataset ? given.samples.places.map((place) => place.replace(/ line \d+.*/s, '')) : [given].flat();
   const files = [...new Set(places)].flatMap((path) =>
@@ -37,7 +37,7 @@ export function modelFacts({ content: { inputs, nodes, roles, createdBy }, check
   });
   return [
     ...inputs.slice(0, MOST_LISTED).map((spec): Fact => {
-      const what = spec.kind === 'spectrum' ? describeAxis(spec.axis, spec.unit) : spec.kind;
+      const what = spec.kind === 'spectrum' ? describeAxis(spec.axis, spec.unit) : `${spec.kind}s`;
       return ['Input', `${spec.name}: ${spec.kind === 'features' ? listed(spec.columns) : what}`];
     }),
     ...roleFacts(roles),

@@ -26,6 +26,7 @@ import { Excerpt } from './excerpt.js';
 import { groupsOf } from './groups.js';
 import { clipped, paragraph, section } from './html.js';
 import { mapsSection } from './maps.js';
+import type { Destination } from './option.js';
 import { writePage } from './page.js';
 import { performanceSection, worstSection } from './performance.js';
 import { failuresSection, modelFacts, repeatSection, roleFacts, sourceFacts } from './provenance.js';
@@ -64,7 +65,7 @@ export interface Training {
 }
 
 export async function reportTraining(
-  path: string,
+  { path, command }: Destination,
   model: OpenModel,
   { data, study, outer, heldOut, excluded, notes, seed }: Training,
   onProgress?: OnProgress,
@@ -108,7 +109,7 @@ export async function reportTraining(
     section('Samples screened out', screened),
     repeatSection(
       recipe,
-      [...sourceFacts(data), ['Samples', count(data.size)], ['Seed', seed], ...modelFacts(model)],
+      [...sourceFacts(data, command), ['Samples', count(data.size)], ['Seed', seed], ...modelFacts(model)],
       [...data.notes, ...notes],
     ),
   ]);
@@ -117,7 +118,7 @@ export async function reportTraining(
 
 /** Lets `judge` read the scored batches, and keeps an excerpt of them as they pass. */
 export async function reportEvaluation(
-  path: string,
+  { path, command }: Destination,
   model: OpenModel,
   scored: AsyncIterable<ScoredBatch>,
   judge: (scored: AsyncIterable<ScoredBatch>) => Promise<Judged>,
@@ -168,7 +169,7 @@ export async function reportEvaluation(
     shown?.sections,
     repeatSection(
       recipe,
-      [...sourceFacts(given), ...modelFacts(model)],
+      [...sourceFacts(given, command), ...modelFacts(model)],
       unlabelled > 0 ? [`left out ${counted(unlabelled, 'row')} with no target`] : [],
     ),
   ]);
@@ -186,7 +187,7 @@ interface Contest {
 }
 
 export async function reportComparison(
-  path: string,
+  { path, command }: Destination,
   comparison: Comparison,
   { data, study: { target, tables }, workers, recipe, heldOut, seed }: Contest,
 ): Promise<void> {
@@ -215,14 +216,14 @@ export async function reportComparison(
     mapsSection(projections, groups, 'the first table of features that the recipes start from'),
     repeatSection(
       recipe,
-      [...sourceFacts(data), ['Samples', count(data.size)], ['Seed', seed], ...roleFacts(data.roles)],
+      [...sourceFacts(data, command), ['Samples', count(data.size)], ['Seed', seed], ...roleFacts(data.roles)],
       [...data.notes, ...notes],
     ),
   ]);
 }
 
 export async function reportExplanation(
-  path: string,
+  { path, command }: Destination,
   model: OpenModel,
   explanation: Explanation,
   witness: ExplanationWitness,
@@ -243,6 +244,6 @@ export async function reportExplanation(
   await writePage(path, `Explanation report: ${outcome.name}`, verdict, finding, [
     sections,
     failuresSection('Rows that could not be explained', unexplained),
-    repeatSection(recipe, [...sourceFacts(given), ['Seed', seed], ...modelFacts(model)]),
+    repeatSection(recipe, [...sourceFacts(given, command), ['Seed', seed], ...modelFacts(model)]),
   ]);
 }

@@ -1,9 +1,9 @@
 // What mattered: over all samples, and for single ones.
 import * as Plot from '@observablehq/plot';
 import type { Explanation, SampleExplanation } from '../explain/explain.js';
-import { range, sum } from '../support/lists.js';
+import { byFamily, largestFamilies } from '../explain/families.js';
+import { groupBy, range, sum } from '../support/lists.js';
 import { percent, short, signed } from '../support/numbers.js';
-import { plainName } from './feature-names.js';
 import { legend } from './groups.js';
 import { type Content, clipped, figure, type Html, paragraph, section, sideBySide, table } from './html.js';
 import { COLOR, draw, rowsNamed, WIDTH } from './plot.js';
@@ -12,6 +12,7 @@ import { count } from './verdict.js';
 const TOP = 12;
 const STEPS = 7;
 const MOST_IN_SWARM = 150;
+const SLOTS = 120;
 const MOST_LISTED = 100;
 
 /** A sample with the values of its features, by name. */
@@ -20,11 +21,11 @@ export interface Observed {
   levelOf(feature: string): number;
 }
 
-export function findingOf({ features, inputs }: Explanation): string {
-  const top = features.slice(0, 3).map((feature) => clipped(plainName(feature), 80));
+export function findingOf({ families, inputs }: Explanation): string {
+  const top = families.slice(0, 3).map(({ name }) => clipped(name, 80));
   const shares = Object.entries(inputs).sort(([, a], [, b]) => b - a);
   const split = shares.slice(0, 6).map(([input, share]) => `${clipped(input, 80)} ${Math.round(100 * share)}%`);
-  return `What mattered most: ${top.join('; ')}.${shares.length > 1 ? ` Shares of the decision: ${split.join(', ')}.` : ''}`;
+  return `${new Intl.ListFormat('en-GB').format(top)}.${shares.length > 1 ? ` Shares of the decision: ${split.join(', ')}.` : ''}`;
 }
 
 function bars(name: string, label: string, items: [string, number][], format: (value: number) => string): Html {
@@ -47,44 +48,39 @@ function bars(name: string, label: string, items: [string, number][], format: (v
   });
 }
 
-function beeswarm(features: Explanation['features'], observed: Observed[], unit: string): Html {
-  const points = features.flatMap(({ name }, row) =>
-    observed
-      .map(({ sample, levelOf }) => ({ row, value: sample.contributions[name], level: levelOf(name) }))
-      .sort((a, b) => a.level - b.level)
-      .map((point, _, all) => ({
-        ...point,
-        rank: all.findIndex(({ level }) => level === point.level) / (all.length - 1),
-      })),
-  );
-  const { y, marginLeft } = rowsNamed(features.map(plainName), 44);
-  const isCrowded = observed.length > 40;
-  const rowHeight = isCrowded ? 34 : 26;
-  // Dots that would stack beyond their row overlap instead.
-  const dodged = Plot.dodgeY('middle', {
-    x: 'value',
-    fy: 'row',
-    fill: 'rank',
-    r: isCrowded ? 2.2 : 3.2,
-    padding: isCrowded ? -3 : -2,
+/** Dots at about the same place fan out from their row's line, closer together the more there are. */
+function beeswarm(explanation: Explanation, observed: Observed[], unit: string): Html {
+  const families = explanation.families.slice(0, TOP).map(({ name }) => name);
+  const totals = observed.map(({ sample }) => byFamily(explanation, sample));
+  const values = families.flatMap((family) => totals.map((own) => own.get(family) as number));
+  const slot = (Math.max(...values) - Math.min(...values)) / SLOTS || 1;
+  const points = families.flatMap((family, row) => {
+    const [{ name }] = explanation.features.filter((feature) => feature.family === family);
+    const levels = observed.map(({ levelOf }) => levelOf(name));
+    const dots = levels.map((level, place) => ({
+      value: totals[place].get(family) as number,
+      rank: sum(levels.map((other) => 0.5 + 0.5 * Math.sign(level - other))) / levels.length,
+    }));
+    const piles = [...groupBy(dots, ({ value }) => Math.round(value / slot)).values()];
+    const step = Math.min(0.16, 0.76 / Math.max(...piles.map(({ length }) => length)));
+    return piles.flatMap((pile) =>
+      pile.map((dot, place) => ({ ...dot, y: row + step * (place - (pile.length - 1) / 2) })),
+    );
   });
+  const { y, marginLeft } = rowsNamed(families, 44);
   return draw('Beeswarm', {
     width: WIDTH.full,
-    height: 56 + rowHeight * features.length,
+    height: 56 + 30 * families.length,
     marginLeft,
     marginRight: 64,
-    fy: { ...y, padding: 0 },
-    x: { label: `Contribution to ${unit}`, grid: true, nice: true, ticks: 6 },
+    y: { ...y, type: 'linear', domain: [families.length - 0.5, -0.5], ticks: range(families.length), grid: true },
+    x: { label: `Contribution to ${unit}`, nice: true, ticks: 6 },
     color: { type: 'linear', domain: [0, 0.5, 1], range: [COLOR.blue, '#b9bec6', COLOR.red] },
-    marks: [Plot.ruleX([0], { stroke: COLOR.grey }), Plot.dot(points, { ...dodged, clip: 'frame' })],
+    marks: [
+      Plot.ruleX([0], { stroke: COLOR.grey }),
+      Plot.dot(points, { x: 'value', y: 'y', fill: 'rank', r: observed.length > 40 ? 2.3 : 3.2 }),
+    ],
   });
-}
-
-function largest({ features }: Explanation, { contributions }: SampleExplanation, most: number): [string, number][] {
-  return features
-    .toSorted((a, b) => Math.abs(contributions[b.name]) - Math.abs(contributions[a.name]))
-    .slice(0, most)
-    .map((feature) => [plainName(feature), contributions[feature.name]]);
 }
 
 function answerOf({ prediction }: SampleExplanation): string {
@@ -93,8 +89,8 @@ function answerOf({ prediction }: SampleExplanation): string {
 
 function waterfall(explanation: Explanation, sample: SampleExplanation, unit: string): Html {
   const { id, base, score } = sample;
-  const parts = largest(explanation, sample, STEPS);
-  const others = explanation.features.length - parts.length;
+  const parts = largestFamilies(explanation, sample, STEPS);
+  const others = explanation.families.length - parts.length;
   if (others > 0) parts.push([`${others} more`, score - base - sum(parts.map(([, value]) => value))]);
   const steps = parts.map(([, value], row) => {
     const from = base + sum(parts.slice(0, row).map(([, earlier]) => earlier));
@@ -115,7 +111,7 @@ function waterfall(explanation: Explanation, sample: SampleExplanation, unit: st
     ],
   });
   return figure(
-    `${clipped(id, 60)}: ${clipped(answerOf(sample), 40)}`,
+    `Sample ${clipped(id, 60)}: predicted ${clipped(answerOf(sample), 40)}`,
     plot,
     `From the base of ${short(base)} (dashed) to its score of ${short(score)} (solid).`,
   );
@@ -132,8 +128,10 @@ function describeMethod({ method, features, background, explains, samples }: Exp
 
 /** `unit` names the score on an axis. */
 export function importanceSection(explanation: Explanation, observed: Observed[], unit: string): Content {
-  const { features, inputs, samples } = explanation;
-  const top = features.slice(0, TOP);
+  const { features, families, inputs, samples } = explanation;
+  const top = families.slice(0, TOP);
+  const ofPhotos = features.filter(({ name, family }) => name !== family);
+  const label = `Mean size of the contribution to ${unit}`;
   const shares = Object.entries(inputs).sort(([, a], [, b]) => b - a);
   const swarm = observed.slice(0, MOST_IN_SWARM);
   const key = legend([
@@ -157,17 +155,30 @@ export function importanceSection(explanation: Explanation, observed: Observed[]
       'The most important features',
       bars(
         'Importance of the features',
-        `Mean size of the contribution to ${unit}`,
-        top.map((feature) => [plainName(feature), feature.importance]),
+        label,
+        top.map(({ name, importance }) => [name, importance]),
         short,
       ),
-      `${top.length} of ${count(features.length)} features, over ${count(samples.length)} ${samples.length > 1 ? 'samples' : 'sample'}.`,
+      [
+        `${top.length} of ${count(families.length)}, over ${count(samples.length)} ${samples.length > 1 ? 'samples' : 'sample'}.`,
+        ofPhotos.length > 1 && " A photo's measurements are added up by family.",
+      ],
     ),
+    ofPhotos.length > 1 &&
+      figure(
+        'The most important measurements of the photo',
+        bars(
+          'Importance of photo features',
+          label,
+          ofPhotos.slice(0, STEPS + 1).map(({ name, importance }) => [name, importance]),
+          short,
+        ),
+      ),
     swarm.length > 2 &&
       figure(
         'Which way they push',
-        [key, beeswarm(top, swarm, unit)],
-        `A dot for each of ${swarm.length} samples. To the right, the feature raised the score. A band's value is its mean after preprocessing.`,
+        [key, beeswarm(explanation, swarm, unit)],
+        `A dot for each of ${swarm.length} samples. To the right, the feature raised the score. Colour is a band's mean after preprocessing, or a family's most important measurement.`,
       ),
   );
 }
@@ -177,13 +188,17 @@ export function samplesSection(explanation: Explanation, plotted: number, unit: 
   const listed = isListed && samples.length > plotted ? samples.slice(0, MOST_LISTED) : [];
   return section(
     'Single samples',
+    legend([
+      { color: COLOR.red, glyph: '■', label: 'raises the score' },
+      { color: COLOR.blue, glyph: '■', label: 'lowers it' },
+    ]),
     sideBySide(samples.slice(0, plotted).map((sample) => waterfall(explanation, sample, unit))),
     listed.length > 0 && [
       listed.length < samples.length && paragraph(`The first ${listed.length} of ${count(samples.length)} samples:`),
       table(
         ['Sample', 'Prediction', 'Largest contribution', 'Second', 'Third'],
         listed.map((sample) => {
-          const top = largest(explanation, sample, 3).map(([name, value]) => `${name}: ${signed(value)}`);
+          const top = largestFamilies(explanation, sample, 3).map(([name, value]) => `${name}: ${signed(value)}`);
           return [sample.id, answerOf(sample), ...range(3).map((rank) => top[rank] ?? '')];
         }),
       ),

@@ -26,7 +26,7 @@ export function verdictOf({ name }: Outcome, measured: Measured, tested: string,
   const beatsGuessing = isClasses ? interval[0] > baseline : interval[1] < baseline;
   return {
     headline: isClasses
-      ? `The model gets ${name} right for ${percent(measured.accuracy)} of ${tested}.`
+      ? `The model predicts ${name} correctly for ${percent(measured.accuracy)} of ${tested}.`
       : `The model predicts ${name} with a typical error of ${short(measured.rmse)} on ${tested}.`,
     cards: [
       ['How good', ...good],

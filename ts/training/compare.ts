@@ -3,7 +3,7 @@ import type { Dataset } from '../data/dataset.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { type RecipeSource, resolveRecipe, withBackbone } from '../recipes/resolve.js';
 import { STUDIES, type StudyName, studyRecipes } from '../recipes/studies.js';
-import { reportOption } from '../report/option.js';
+import { type ReportOption, reportOption } from '../report/option.js';
 import { Workers } from '../runtime/workers.js';
 import { checked } from '../support/checked.js';
 import { fail, valueOrRaise } from '../support/errors.js';
@@ -23,8 +23,7 @@ export interface CompareOptions extends RunOptions {
   study?: StudyName;
   /** `paper` validates as the study's paper did. It ignores groups, so its figures may be too good. */
   protocol?: 'nested' | 'paper';
-  /** The HTML file to write. */
-  report?: string;
+  report?: ReportOption;
 }
 
 export interface Compared {

@@ -6,7 +6,7 @@ import { Model } from '../model/model.js';
 import { type Plan, withAncestors } from '../recipes/plan.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { type RecipeSource, resolveRecipe, withBackbone } from '../recipes/resolve.js';
-import { reportOption } from '../report/option.js';
+import { type ReportOption, reportOption } from '../report/option.js';
 import { Workers } from '../runtime/workers.js';
 import type { Fitted } from '../steps/apply.js';
 import { checked } from '../support/checked.js';
@@ -27,8 +27,7 @@ export interface TrainOptions extends RunOptions {
   recipe?: RecipeSource;
   /** `false` skips the outer estimate; tuning and calibration still use held-out rows. */
   validate?: boolean;
-  /** The HTML file to write. */
-  report?: string;
+  report?: ReportOption;
 }
 
 const trainOptions = z.strictObject({

@@ -21,12 +21,12 @@ pub(crate) fn rule(count: usize) -> Vec<(f64, f64)> {
     (0..count).map(node).collect()
 }
 
-/// The nodes that integrate the product of `1 + u r[j]` over u in [-1, 1] to about 1e-11, given bounds on the size of
+/// The nodes that integrate the product of `1 + u r[j]` over u in [-1, 1] within about 1e-9 at worst, given bounds on the size of
 /// the sum of `r` and on the sum of its squares. Within `radius` of 0 in the complex plane, the product is at most
 /// `exp(radius * sum + radius^2 * squares / 2)`, and each node divides the error by the square of `growth`.
 #[inline(always)]
 pub(crate) fn nodes_needed(sum: f64, squares: f64) -> f64 {
-    const LOG_TOLERANCE: f64 = 25.0;
+    const LOG_TOLERANCE: f64 = 21.0;
     /// A radius, and twice the logarithm of the Bernstein ellipse inside it: `2 acosh(radius)`.
     const CIRCLES: [(f64, f64); 4] = [(1.5, 1.92), (3.0, 3.52), (6.0, 4.95), (12.0, 6.35)];
     let within = |(radius, growth): (f64, f64)| (radius * (sum + 0.5 * radius * squares) + LOG_TOLERANCE) / growth;
