@@ -1,9 +1,12 @@
 // With up to 50 training rows the background is all of them, so brute force can be run through `predict`.
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { inputTable } from '../../dist/data/inputs.js';
+import { explainRows, outline } from '../../dist/explain/task.js';
 import { createDataset, loadModel, train } from '../../dist/index.js';
 import { svmDecisions } from '../../dist/kernels/index.js';
 import { decodeModel } from '../../dist/model/file.js';
+import { STEPS } from '../../dist/steps/registry.js';
 import { range, sum } from '../../dist/support/lists.js';
 import { normal, seeded } from '../../dist/support/random.js';
 import { expectClose, expectError, hasWeights, ROOT, simulatedSpectra } from '../support/helpers.mjs';
@@ -115,6 +118,7 @@ async function expectConverges(model, given, exact, options = {}) {
 test.each([
   ['boosted trees', 'numbers', pipeline({ step: 'boost', trees: 30, depth: 4 })],
   ['an RBF svm after pca', 'numbers', pipeline({ step: 'svm', gammaScale: 2 }, ['pca'])],
+  ['a blend with exact members', 'numbers', blend(pipeline({ step: 'forest', trees: 10 }), pipeline(KERNEL_RIDGE))],
   ['neighbours', 'classes', pipeline({ step: 'knn', k: 5 })],
   ['a blend', 'classes', blend(pipeline(LDA), pipeline({ step: 'svm' }, ['standardize']))],
 ])('sampled values of %s converge to brute force, within their standard errors', async (_, task, recipe) => {
@@ -147,9 +151,21 @@ test.skipIf(!hasWeights)('bands through a field and a network converge to brute 
   const score = answers(model, 'spectrum', ({ prediction }) => prediction);
   const thirds = range(20).map((band) => Math.floor((band * 3) / 20));
   const exact = await interventional(score, scaled[0], scaled, thirds);
-  const explanation = await model.explain({ spectrum: spectra.values[0] }, { bands: 3, permutations: 300 });
+  const explanation = await model.explain({ spectrum: spectra.values[0] }, { bands: 3, permutations: 2400 });
   expectClose(Object.values(explanation.samples[0].contributions), exact, 0.03 * Math.max(...exact.map(Math.abs)));
   expectAddsUp(explanation);
+});
+
+test.skipIf(!hasWeights)('a band explanation takes under 100 network passes, as it says', async () => {
+  const steps = [{ step: 'field', size: 32 }, 'embed', 'standardize'];
+  const model = await trained(spectral(spectra.label), pipeline({ step: 'svm' }, steps, 'spectrum'));
+  const request = { file: model.toBytes(), checksum: 'counted', seed: 0 };
+  const { networkPasses } = await outline(request);
+  const embed = vi.spyOn(STEPS.get('embed'), 'apply');
+  const frames = new Map([['spectrum', inputTable(model.inputs[0], Float64Array.from(spectra.values[0]))]]);
+  await explainRows({ ...request, frames, heatMaps: 0 });
+  expect(sum(embed.mock.calls.map(([images]) => images.rows))).toBe(networkPasses);
+  expect(networkPasses).toBeLessThan(100);
 });
 
 test('a text column plays as one, and an input that says nothing gets a small share', async () => {

@@ -4,11 +4,13 @@ import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { writeSimulatedStudy } from '../../dist/demo/simulated.js';
 import { compare, loadModel, readDataset, train } from '../../dist/index.js';
 import { fisherScore } from '../../dist/report/maps.js';
+import { withUncertainty } from '../../dist/report/verdict.js';
 import { range } from '../../dist/support/lists.js';
 import { openPage, startBrowser, wantsBrowser } from '../support/browser.mjs';
 import {
   cli,
   csv,
+  expectClose,
   expectError,
   hasWeights,
   node,
@@ -215,6 +217,13 @@ test('training and scoring load neither explanations nor plots', () => {
   expect([...loaded].filter((file) => /explain|report|observable|linkedom/.test(file))).toEqual([
     'dist/report/option.js',
   ]);
+});
+
+test("an evaluation's interval is Wilson's", () => {
+  const results = { truth: range(20).map((row) => row % 2) };
+  const { interval } = withUncertainty({ task: 'classify' }, { n: 20, accuracy: 0.95 }, results);
+  // scipy.stats.binomtest(19, 20).proportion_ci(method='wilson')
+  expectClose(interval, [0.76387, 0.99112], 1e-4);
 });
 
 test('the Fisher score is the scatter between groups over the scatter within them', () => {

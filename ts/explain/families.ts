@@ -20,7 +20,7 @@ const FAMILIES: Record<string, string> = {
   gabor: 'streaks (Gabor)',
   'red-ratio': 'share of red',
   circularity: 'roundness',
-  network: 'photo, by network',
+  network: 'photo (CNN)',
 };
 
 /** `own` is the feature's name without its input's. */

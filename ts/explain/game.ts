@@ -7,6 +7,8 @@ import { planScoring } from '../model/scoring.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator } from '../steps/step.js';
 import { fail } from '../support/errors.js';
+import { range } from '../support/lists.js';
+import type { Random } from '../support/random.js';
 import { hasMargin, type Machine, marginMachine, margins, scoreMachine, svmMargins } from './machines.js';
 import { type Cut, type Lineup, lineUp } from './players.js';
 import { NodeValues, pathTo, type StepNode } from './values.js';
@@ -32,13 +34,19 @@ export interface Game extends Lineup {
   backgroundScores: Float64Array;
   /** By member: its share of the score as a machine, where it is one and reads the players' columns as they are. */
   machines: (Machine | undefined)[];
-  /** `additive`: linear through projections, so that one walk from the background's mean is exact. */
-  solution: 'closed' | 'additive' | 'sampled';
+  /** Whether it is linear through projections, so that one walk from the background's mean is exact. */
+  isAdditive: boolean;
+}
+
+/** Shapley values add up over a sum of models, so the members with a closed form are solved apart from the rest. */
+export interface SplitGame extends Game {
+  closed?: Game;
+  walked?: Game;
 }
 
 type Scoring = Pick<Game, 'model' | 'score'>;
 
-export async function setUpGame(content: ModelContent, bands?: number): Promise<Game> {
+export async function setUpGame(content: ModelContent, bands?: number): Promise<SplitGame> {
   const model = { ...content, ...planScoring(content) };
   const { members, classes, nodes } = model;
   const background = NodeValues.ofBackground(
@@ -56,18 +64,25 @@ export async function setUpGame(content: ModelContent, bands?: number): Promise<
     leaves.flatMap((leaf) => pathTo(nodes, leaf).filter((node) => node > (lineup.cuts.get(leaf) as Cut).node)),
   );
   const machines = forms.map((form, member) => (tails[member].length === 0 ? form : undefined));
-  const isAdditive =
-    forms.every((form) => form && !form.gamma) &&
-    tails.flat().every((node) => AFFINE.includes((nodes[node] as StepNode).step));
-  const exactly = machines.every(Boolean) ? 'closed' : isAdditive ? 'additive' : undefined;
+  const gameOf = async (places: number[]): Promise<Game> => {
+    const own: Scoring = { model: { ...model, members: places.map((place) => members[place]) }, score };
+    const isLinear = (place: number): boolean =>
+      forms[place] !== undefined &&
+      !forms[place].gamma &&
+      tails[place].every((node) => AFFINE.includes((nodes[node] as StepNode).step));
+    return {
+      ...{ ...lineup, ...own, background },
+      backgroundScores: await scoresOf(own, background),
+      machines: places.map((place) => machines[place]),
+      isAdditive: score !== 'probability' && places.every(isLinear),
+    };
+  };
+  const [all, isClosed] = [range(members.length), (place: number) => score !== 'probability' && machines[place]];
+  const [closed, walked] = [all.filter(isClosed), all.filter((place) => !isClosed(place))];
   return {
-    ...lineup,
-    model,
-    score,
-    background,
-    backgroundScores: await scoresOf({ model, score }, background),
-    machines,
-    solution: (score === 'probability' ? undefined : exactly) ?? 'sampled',
+    ...(await gameOf(all)),
+    closed: closed.length > 0 ? await gameOf(closed) : undefined,
+    walked: walked.length > 0 ? await gameOf(walked) : undefined,
   };
 }
 
@@ -108,8 +123,7 @@ export interface Case {
   /** The predicted class, or 0 for a number. */
   place: number;
   score: number;
-  /** By member, the estimator's own scores. */
-  memberScores: Float64Array[];
+  random: Random;
 }
 
 export function distinctCuts({ cuts }: Game): Cut[] {

@@ -6,8 +6,7 @@ import { native } from '../native/addon.js';
 import type { ShapEstimate } from '../native/binding.js';
 import type { Values } from '../steps/step.js';
 import { raise } from '../support/errors.js';
-import { range } from '../support/lists.js';
-import type { Random } from '../support/random.js';
+import { chunks, range } from '../support/lists.js';
 import { type Case, distinctCuts, type Game, ofClass, scoresOf } from './game.js';
 import type { Network } from './players.js';
 import { NodeValues, type StepNode } from './values.js';
@@ -15,7 +14,7 @@ import { drawWalks, inBatches, rowsAlong } from './walks.js';
 
 /** With the sample's own pass, and a plain photo's, this stays under 100. */
 const PASSES = 97;
-export const PATCHES_PER_SIDE = 5;
+const PATCHES_PER_SIDE = 5;
 
 type Images = Values['images'];
 
@@ -63,14 +62,14 @@ export async function bandShares(
   sample: Case,
   spectrum: Table,
   total: number,
-  pairs: number,
-  random: Random,
+  askedPairs?: number,
 ): Promise<ShapEstimate> {
   const { nodes } = game.model;
   const { node, owners, parts } = network.source as NonNullable<Network['source']>;
   if (parts.length === 1) return { values: Float64Array.of(total), errors: new Float64Array(1) };
+  const pairs = askedPairs ?? networkPairs(parts.length);
   const theirs = asEncoded(game, network, await game.background.at(node));
-  const walks = drawWalks(parts.length, pairs, ofClass(game, game.backgroundScores, sample.place), random);
+  const walks = drawWalks(parts.length, pairs, ofClass(game, game.backgroundScores, sample.place), sample.random);
   const cuts = distinctCuts(game).map((cut) => cut.node);
   const tables = await game.background.tables(cuts);
 
@@ -113,16 +112,15 @@ function withPatches({ data, size }: Image, kept: Float64Array): Image {
 }
 
 /** What each patch adds to the score of a plain image of the same mean colour, row by row from the top left. */
-export async function patchShares(
+export async function heatMap(
   game: Game,
   network: Network,
   sample: Case,
   load: (size?: number) => Promise<Image>,
-  pairs: number,
-  random: Random,
-): Promise<ShapEstimate> {
+  pairs: number = networkPairs(PATCHES_PER_SIDE ** 2),
+): Promise<number[][]> {
   const patches = PATCHES_PER_SIDE ** 2;
-  const walks = drawWalks(patches, pairs, new Float64Array(1), random);
+  const walks = drawWalks(patches, pairs, new Float64Array(1), sample.random);
   const [none, all] = [0, 1].map((kept) => ({ data: new Float64Array(patches).fill(kept), rows: 1, cols: patches }));
   const between = native.shapRowsAlong(walks, Uint32Array.from(range(patches)), all, none);
   const masks = stackRows([none, { data: between, rows: between.length / patches, cols: patches }]);
@@ -137,5 +135,7 @@ export async function patchShares(
   };
   const changed = new NodeValues(game.model.nodes, [[network.images, images]]);
   const scores = await scoresWith(game, network, changed, sample.rows, sample.place);
-  return native.shapEstimate(walks, scores.subarray(0, 1), scores.subarray(1), sample.score, sample.score - scores[0]);
+  const [plain, stops] = [scores.subarray(0, 1), scores.subarray(1)];
+  const { values } = native.shapEstimate(walks, plain, stops, sample.score, sample.score - plain[0]);
+  return chunks([...values], PATCHES_PER_SIDE);
 }

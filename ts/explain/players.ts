@@ -97,7 +97,10 @@ function bandsOf({ name: input, axis, unit }: SpectrumSpec, read: Set<number>, c
     read.size <= count ? axis.filter(inUse) : axis.slice(axis.findIndex(inUse), axis.findLastIndex(inUse) + 1);
   const parts = [...groupBy(span.keys(), (place) => Math.floor((place * count) / span.length)).values()];
   const prefix = input === USUAL_NAME.spectrum ? '' : `${input}.`;
-  const shown = (at: number): number => Number(at.toPrecision(7));
+  // Edges are rounded to a tenth of the narrowest band or finer, which keeps names short and distinct.
+  const narrowest = Math.min(...parts.slice(1).map(([first], part) => span[first] - span[parts[part][0]]));
+  const decimals = Math.min(20, Math.max(0, Math.ceil(1 - Math.log10(narrowest))));
+  const shown = (at: number): number => (span.length <= count ? at : Number(at.toFixed(decimals)));
   return new Map(
     parts.flatMap((places) => {
       const from = span[places[0]];

@@ -5,7 +5,6 @@ import { combine } from '../model/combine.js';
 import { native } from '../native/addon.js';
 import type { ShapEstimate } from '../native/binding.js';
 import { placesByKey, range, sum } from '../support/lists.js';
-import type { Random } from '../support/random.js';
 import {
   type Case,
   distinctCuts,
@@ -20,11 +19,10 @@ import type { Machine } from './machines.js';
 import { NodeValues } from './values.js';
 import { drawWalks, inBatches, rowsAlong, type Walks } from './walks.js';
 
-/** Rows to score for one sample by default, and the fewer for an estimator that is itself a network. */
-const STOPS = 2000;
-const SLOW_STOPS = 400;
+/** By default: the rows to score for one sample and the fewest pairs, and the same where the estimator is a CNN. */
+const EFFORT = { usual: [2000, 16], slow: [400, 8] };
+const MOST_PAIRS = 100;
 const SLOW_ESTIMATORS = ['cnn-1d', 'bimodal-net'];
-const FEWEST_PAIRS = 8;
 const CELLS_PER_BATCH = 1 << 18;
 /** Below this many columns to a player, an RBF machine's terms save little and take more memory than the model. */
 const COLUMNS_PER_TERM = 4;
@@ -48,8 +46,8 @@ export async function closedShares(game: Game, values: NodeValues, places: numbe
 
 export function defaultPairs({ players, model }: Game): number {
   const isSlow = model.members.some(({ estimator }) => SLOW_ESTIMATORS.includes(estimator.step));
-  const pairs = Math.max(FEWEST_PAIRS, Math.floor((isSlow ? SLOW_STOPS : STOPS) / (2 * players.length)));
-  return Math.min(pairs, 100);
+  const [stops, fewest] = isSlow ? EFFORT.slow : EFFORT.usual;
+  return Math.min(MOST_PAIRS, Math.max(fewest, Math.floor(stops / (2 * players.length))));
 }
 
 type Stepper = (walks: Walks) => Float64Array;
@@ -57,12 +55,13 @@ type Stepper = (walks: Walks) => Float64Array;
 const backgroundTerms = new WeakMap<Machine, Float64Array>();
 
 /** For each member of a blend that is a machine, a way to score walks without making their rows. */
-async function steppersFor(game: Game, { rows, memberScores }: Case): Promise<(Stepper | undefined)[]> {
+async function steppersFor(game: Game, { rows }: Case): Promise<(Stepper | undefined)[]> {
   const [values, players] = [new NodeValues(game.model.nodes, rows), game.players.length];
   const steppers: (Stepper | undefined)[] = [];
   for (const [index, machine] of game.machines.entries()) {
     if (!machine || (machine.gamma && machine.vectors.cols < COLUMNS_PER_TERM * players)) continue;
-    const [member, scores] = [game.model.members[index], memberScores[index]];
+    const member = game.model.members[index];
+    const scores = await estimatorScores(member, values);
     const termsOf = async (source: NodeValues): Promise<Float64Array> =>
       native.shapTerms(machine, ownersOf(game, member), players, await featuresOf(member, source));
     const [own, theirs] = [await termsOf(values), backgroundTerms.get(machine) ?? (await termsOf(game.background))];
@@ -77,15 +76,16 @@ function meanRow(table: Table): Table {
   return { ...table, data: native.columnScale(table).means, rows: 1 };
 }
 
-export async function sampledShares(game: Game, sample: Case, pairs: number, random: Random): Promise<ShapEstimate> {
+export async function sampledShares(game: Game, sample: Case, pairs: number): Promise<ShapEstimate> {
   const { nodes, members, classes } = game.model;
-  const [players, isAdditive] = [game.players.length, game.solution === 'additive'];
+  const [players, { isAdditive }] = [game.players.length, game];
   const all = ofClass(game, game.backgroundScores, sample.place);
   const base = sum(all) / all.length;
-  if (players === 1) return { values: Float64Array.of(sample.score - base), errors: new Float64Array(1) };
+  const score = (await scoresOf(game, new NodeValues(nodes, sample.rows)))[sample.place];
+  if (players === 1) return { values: Float64Array.of(score - base), errors: new Float64Array(1) };
 
   const starts = isAdditive ? Float64Array.of(base) : all;
-  const walks = drawWalks(players, isAdditive ? 1 : pairs, starts, random);
+  const walks = drawWalks(players, isAdditive ? 1 : pairs, starts, sample.random);
   const steppers = await steppersFor(game, sample);
   const needed = new Set(
     members.flatMap(({ leaves }, index) => (steppers[index] ? [] : leaves.map((leaf) => game.cuts.get(leaf)?.node))),
@@ -111,5 +111,5 @@ export async function sampledShares(game: Game, sample: Case, pairs: number, ran
     const data = ofClass(game, explained, sample.place);
     stops.push({ data, rows: data.length, cols: 1 });
   }
-  return native.shapEstimate(walks, starts, stackRows(stops).data, sample.score, sample.score - base);
+  return native.shapEstimate(walks, starts, stackRows(stops).data, score, score - base);
 }

@@ -14,7 +14,7 @@ export class Tally<Item extends Feature> {
     this.#sizes = new Float64Array(new Set(this.#groups).size);
   }
 
-  add(contributions: Float64Array): void {
+  add(contributions: number[]): void {
     const totals = new Array<number>(this.#sizes.length).fill(0);
     for (let feature = 0; feature < contributions.length; feature++)
       totals[this.#groups[feature]] += contributions[feature];

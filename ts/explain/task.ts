@@ -7,8 +7,17 @@ import type { RowFaults, Values } from '../steps/step.js';
 import { cancelled, isCancelled } from '../support/cancel.js';
 import { attempt, fail } from '../support/errors.js';
 import { argmax, range, sum } from '../support/lists.js';
-import { type Case, distinctCuts, estimatorScores, type Game, ofClass, scoresOf, setUpGame } from './game.js';
-import { asEncoded, bandShares, networkPairs, PATCHES_PER_SIDE, patchShares } from './networks.js';
+import {
+  type Case,
+  distinctCuts,
+  estimatorScores,
+  type Game,
+  ofClass,
+  type SplitGame,
+  scoresOf,
+  setUpGame,
+} from './game.js';
+import { asEncoded, bandShares, heatMap, networkPairs } from './networks.js';
 import { type Cut, type Feature, Roster } from './players.js';
 import { closedShares, defaultPairs, sampledShares } from './shares.js';
 import { NodeValues } from './values.js';
@@ -32,8 +41,6 @@ export interface Outline {
   background: number;
   /** For each sample's contributions, its own pass included. */
   networkPasses: number;
-  /** The photo inputs that a network reads. */
-  mapped: string[];
 }
 
 export interface Explained {
@@ -43,15 +50,15 @@ export interface Explained {
   score: number;
   base: number;
   /** By feature. A level is the feature's own value, or the mean of a band's. */
-  values: Float64Array;
-  errors: Float64Array;
-  levels: Float64Array;
+  values: number[];
+  errors: number[];
+  levels: number[];
   heatMaps: { input: string; patches: number[][] }[];
 }
 
-let latest: { key: string; game: Game } | undefined;
+let latest: { key: string; game: SplitGame } | undefined;
 
-async function gameFor({ file, checksum, bands }: Request): Promise<Game> {
+async function gameFor({ file, checksum, bands }: Request): Promise<SplitGame> {
   const key = `${checksum} ${bands}`;
   if (latest?.key !== key) latest = { key, game: await setUpGame(decodeModel(file, 'the model').content, bands) };
   return latest.game;
@@ -72,7 +79,7 @@ function featuresOf({ players, networks }: Game): { roster: Roster; inside: Set<
 export async function outline(request: Request): Promise<Outline> {
   const game = await gameFor(request);
   const { roster, inside } = featuresOf(game);
-  const isExact = game.solution !== 'sampled' || game.players.length === 1;
+  const isExact = !game.walked || game.walked.isAdditive || game.players.length === 1;
   const passes = game.networks.map(({ source }) => {
     const parts = source?.parts.length ?? 1;
     return 1 + 2 * (parts - 1) * (request.pairs ?? networkPairs(parts));
@@ -85,7 +92,6 @@ export async function outline(request: Request): Promise<Outline> {
     })),
     background: game.backgroundScores.length / (game.model.classes || 1),
     networkPasses: sum(passes),
-    mapped: game.networks.flatMap(({ source, player }) => (source ? [] : game.players[player].input)),
   };
 }
 
@@ -126,7 +132,7 @@ export async function explainRows(
     const all = ofClass(game, game.backgroundScores, place);
     return sum(all) / all.length;
   });
-  const closed = game.solution === 'closed' ? await closedShares(game, values, places) : undefined;
+  const closed = game.closed && (await closedShares(game.closed, values, places));
   const levels = await levelsOf(values, cuts, players.length);
   const { roster } = featuresOf(game);
   const split = new Set(networks.flatMap(({ source, player }) => (source ? player : [])));
@@ -135,49 +141,51 @@ export async function explainRows(
   async function explainRow(row: number): Promise<Explained> {
     const place = places[row];
     const [answer, score] = [rowOf(answers, row)[place], rowOf(scores, row)[place]];
-    const byFeature = (): Float64Array => new Float64Array(roster.features.length);
+    const zeros = (): number[] => roster.features.map(() => 0);
+    const [base, heatMaps] = [bases[place], []];
     const result: Explained = {
-      ...{ place, answer, score, base: bases[place] },
-      ...{ values: byFeature(), errors: byFeature(), levels: byFeature(), heatMaps: [] },
+      place,
+      answer,
+      score,
+      base,
+      values: zeros(),
+      errors: zeros(),
+      levels: zeros(),
+      heatMaps,
     };
     const add = (feature: number, value: number, error: number, level: number): void => {
       if (!Number.isFinite(value + answer)) fail('BAD_CELL', 'its values are too large to explain');
       result.values[feature] += value;
-      result.errors[feature] = Math.hypot(result.errors[feature], error);
+      if (error > 0) result.errors[feature] = Math.hypot(result.errors[feature], error);
       result.levels[feature] = level;
     };
-    if (closed && networks.length === 0) {
-      for (const [player, value] of rowOf(closed, row).entries())
-        add(reported[player], value, 0, levels.data[row * players.length + player]);
-      return result;
-    }
+    // Made only if something is sampled.
+    let made: Case | undefined;
+    const sample = (): Case => {
+      if (made) return made;
+      const rows = new Map(cuts.map(({ node }, cut): [number, Table] => [node, takeFrame(tables[cut], [row])]));
+      made = { rows, place, score, random: randomFor([...rows.values()], request.seed) };
+      return made;
+    };
 
-    const rows = new Map(cuts.map(({ node }, cut): [number, Table] => [node, takeFrame(tables[cut], [row])]));
-    const memberScores = own.map((data) => rowOf(byClass(data), row));
-    const sample: Case = { rows, place, score, memberScores };
-    const random = randomFor([...rows.values()], request.seed);
-    const shares = closed
-      ? { values: rowOf(closed, row), errors: new Float64Array(players.length) }
-      : await sampledShares(game, sample, request.pairs ?? defaultPairs(game), random);
-    for (const player of range(players.length).filter((player) => !split.has(player)))
-      add(reported[player], shares.values[player], shares.errors[player], rowOf(levels, row)[player]);
+    const walked = game.walked && (await sampledShares(game.walked, sample(), request.pairs ?? defaultPairs(game)));
+    const start = row * players.length;
+    const shareOf = (player: number): number => (closed?.data[start + player] ?? 0) + (walked?.values[player] ?? 0);
+    for (const [player, feature] of reported.entries())
+      if (feature >= 0) add(feature, shareOf(player), walked?.errors[player] ?? 0, levels.data[start + player]);
     for (const network of networks) {
       const { source, player } = network;
-      if (!source) continue;
-      const spectrum = asEncoded(game, network, takeRows(await values.at(source.node), [row]));
-      const pairs = request.pairs ?? networkPairs(source.parts.length);
-      const bands = await bandShares(game, network, sample, spectrum, shares.values[player], pairs, random);
-      const { data } = await levelsOf(new NodeValues([], [[source.node, spectrum]]), [source], source.parts.length);
-      for (const [part, feature] of source.parts.entries())
-        add(roster.placeOf(feature), bands.values[part], bands.errors[part], data[part]);
-    }
-    for (const network of row < request.heatMaps ? networks.filter(({ source }) => !source) : []) {
-      const { load } = await values.at<Values['images']>(network.images);
-      const pairs = request.pairs ?? networkPairs(PATCHES_PER_SIDE ** 2);
-      const { values: found } = await patchShares(game, network, sample, (size) => load(row, size), pairs, random);
-      const grid = { data: found, rows: PATCHES_PER_SIDE, cols: PATCHES_PER_SIDE };
-      const patches = range(grid.rows).map((line) => [...rowOf(grid, line)]);
-      result.heatMaps.push({ input: players[network.player].input, patches });
+      if (source) {
+        const spectrum = asEncoded(game, network, takeRows(await values.at(source.node), [row]));
+        const bands = await bandShares(game, network, sample(), spectrum, shareOf(player), request.pairs);
+        const { data } = await levelsOf(new NodeValues([], [[source.node, spectrum]]), [source], source.parts.length);
+        for (const [part, feature] of source.parts.entries())
+          add(roster.placeOf(feature), bands.values[part], bands.errors[part], data[part]);
+      } else if (row < request.heatMaps) {
+        const { load } = await values.at<Values['images']>(network.images);
+        const patches = await heatMap(game, network, sample(), (size) => load(row, size), request.pairs);
+        result.heatMaps.push({ input: players[player].input, patches });
+      }
     }
     return result;
   }

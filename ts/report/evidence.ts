@@ -66,8 +66,8 @@ export async function explainSome(
 ): Promise<Why | undefined> {
   if (!model.content.background) return undefined;
   const explainer = await Explainer.of(model, { seed });
-  const { networkPasses, mapped } = explainer.outline;
-  const cost = networkPasses > mapped.length ? 'field' : networkPasses > 0 ? 'network' : explainer.method;
+  const { networkPasses } = explainer.outline;
+  const cost = networkPasses > 10 ? 'field' : networkPasses > 0 ? 'network' : explainer.method;
   const batches = chunks(fromEachGroup(groups, EXPLAINED[cost]), explainer.batchRows);
   const witness = new ExplanationWitness(explainer.outline);
   const taken = batches.map((rows) => takeSamples(samples, rows));

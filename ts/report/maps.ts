@@ -34,7 +34,8 @@ function map(name: string, points: number[][], groups: Group[], [across, down]: 
       ),
     ],
   });
-  return figure(groups.length > 1 ? `${name}: Fisher score ${short(fisherScore(points, members))}` : name, plot);
+  const score = fisherScore(points, members);
+  return figure(groups.length > 1 ? `${name}: Fisher score ${score < 1000 ? short(score) : 'over 1,000'}` : name, plot);
 }
 
 /** `of` says what was projected. */

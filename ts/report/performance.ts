@@ -213,7 +213,10 @@ export function worstSection(performance: Performance): Content {
   const rows = worstRows(performance);
   if (rows.length === 0) return undefined;
   const digits = (value: number): number => Number(value.toPrecision(4));
-  const sureness = (row: number): string[] => (confidence.length > 0 ? [percent(confidence[row])] : []);
+  const sureness = (row: number): string[] =>
+    confidence.length > 0
+      ? [truth[row] === predicted[row] ? 'right, but among the least sure' : 'wrong', percent(confidence[row])]
+      : [];
   return section(
     'The worst-predicted samples',
     paragraph('Check these first for a wrong label or a bad measurement.'),
@@ -228,14 +231,8 @@ export function worstSection(performance: Performance): Content {
           ]),
         )
       : table(
-          ['Sample', 'True class', 'Predicted', 'Outcome', ...(confidence.length > 0 ? ['#Its probability'] : [])],
-          rows.map((row) => [
-            ids[row],
-            metrics.classes[truth[row]],
-            metrics.classes[predicted[row]],
-            truth[row] === predicted[row] ? 'right, but among the least sure' : 'wrong',
-            ...sureness(row),
-          ]),
+          ['Sample', 'True class', 'Predicted', ...(confidence.length > 0 ? ['Outcome', '#Its probability'] : [])],
+          rows.map((row) => [ids[row], metrics.classes[truth[row]], metrics.classes[predicted[row]], ...sureness(row)]),
         ),
   );
 }

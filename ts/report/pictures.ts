@@ -55,7 +55,6 @@ export function heatMapFigures(strips: Strip[], samples: SampleExplanation[]): C
           x: side,
           y: side,
         },
-        opacity: { domain: [0, most || 1], range: [0, 0.85] },
         marks: [
           Plot.image([0], {
             src: urls[row],
@@ -63,12 +62,13 @@ export function heatMapFigures(strips: Strip[], samples: SampleExplanation[]): C
             height: SIDE,
             frameAnchor: 'middle',
             imageFilter: 'grayscale(1)',
+            opacity: 0.55,
           }),
           Plot.cell(cells, {
             x: 'x',
             y: 'y',
             fill: ({ value }) => (value > 0 ? COLOR.red : COLOR.blue),
-            fillOpacity: ({ value }) => Math.abs(value),
+            fillOpacity: { value: ({ value }) => (0.8 * Math.abs(value)) / (most || 1), scale: null },
           }),
         ],
       });

@@ -38,7 +38,7 @@ export function rankingSection({ results, failed }: Comparison): Content {
   });
   const key = legend([
     { color: COLOR.blue, glyph: '●', label: 'the best, or not shown to be worse' },
-    { color: COLOR.orange, glyph: '●', label: 'worse than the best' },
+    ...(drawn.every(isTied) ? [] : [{ color: COLOR.orange, glyph: '●', label: 'worse than the best' }]),
   ]);
   return section(
     'The recipes side by side',

@@ -13,13 +13,12 @@ import { candidatesOf } from '../recipes/plan.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { mapAsync } from '../runtime/streams.js';
 import type { Workers } from '../runtime/workers.js';
-import { range } from '../support/lists.js';
 import { type OnProgress, startStage } from '../support/progress.js';
 import { counted, listed } from '../support/text.js';
 import type { Comparison } from '../training/compare.js';
 import type { Study } from '../training/fold.js';
 import type { NestedSplit } from '../training/splits.js';
-import { baselineOf, intervalOf, lossesOf, type OutOfFold } from '../training/validation.js';
+import type { OutOfFold } from '../training/validation.js';
 import { eliminationSection } from './elimination.js';
 import { type ExplanationWitness, evidence } from './evidence.js';
 import { Excerpt } from './excerpt.js';
@@ -32,12 +31,9 @@ import { performanceSection, worstSection } from './performance.js';
 import { failuresSection, modelFacts, repeatSection, roleFacts, sourceFacts } from './provenance.js';
 import { isTied, rankingSection } from './ranking.js';
 import { screenedFigures, spectraFigures } from './spectra.js';
-import { count, validationVerdict, verdictOf } from './verdict.js';
+import { count, validationVerdict, verdictOf, withUncertainty } from './verdict.js';
 
 export { ExplanationWitness } from './evidence.js';
-
-/** Independent rows can be resampled in blocks, which bounds the bootstrap's time. */
-const BLOCKS = 2000;
 
 function heldOutResults(
   { ids }: Dataset,
@@ -139,19 +135,9 @@ export async function reportEvaluation(
   const shown =
     drawn && (await evidence(model, { samples: drawn.samples, values: drawn.facts, by: outcome.name, seed: 0 }));
 
-  const rows = range(results.ids.length);
-  const truth = { ...outcome, values: Float64Array.from(results.truth) };
-  const blocks = rows.map((row) => row % BLOCKS);
-  const interval = intervalOf(
-    lossesOf({ rows, predicted: results.predicted }, truth),
-    blocks,
-    outcome.task,
-    0,
-    rows.length,
-  );
   const verdict = verdictOf(
     outcome,
-    { ...evaluation, interval, baseline: baselineOf([...truth.values], outcome.task) },
+    withUncertainty(outcome, evaluation, results),
     `${count(evaluation.n)} labelled ${evaluation.n > 1 ? 'samples' : 'sample'}`,
     [
       'On given samples',
@@ -170,7 +156,12 @@ export async function reportEvaluation(
     repeatSection(
       recipe,
       [...sourceFacts(given, command), ...modelFacts(model)],
-      unlabelled > 0 ? [`left out ${counted(unlabelled, 'row')} with no target`] : [],
+      [
+        ...(unlabelled > 0 ? [`left out ${counted(unlabelled, 'row')} with no target`] : []),
+        ...(model.content.background
+          ? []
+          : ['the model holds no background rows; train it again to see what mattered']),
+      ],
     ),
   ]);
   return evaluation;

@@ -13,7 +13,7 @@ const TOP = 12;
 const STEPS = 7;
 const MOST_IN_SWARM = 150;
 const SLOTS = 120;
-const MOST_LISTED = 100;
+const MOST_LISTED = 50;
 
 /** A sample with the values of its features, by name. */
 export interface Observed {
@@ -130,7 +130,7 @@ function describeMethod({ method, features, background, explains, samples }: Exp
 export function importanceSection(explanation: Explanation, observed: Observed[], unit: string): Content {
   const { features, families, inputs, samples } = explanation;
   const top = families.slice(0, TOP);
-  const ofPhotos = features.filter(({ name, family }) => name !== family);
+  const ofPhotos = features.filter(({ name, family }) => name !== family && !name.endsWith('.network'));
   const label = `Mean size of the contribution to ${unit}`;
   const shares = Object.entries(inputs).sort(([, a], [, b]) => b - a);
   const swarm = observed.slice(0, MOST_IN_SWARM);
@@ -160,7 +160,7 @@ export function importanceSection(explanation: Explanation, observed: Observed[]
         short,
       ),
       [
-        `${top.length} of ${count(families.length)}, over ${count(samples.length)} ${samples.length > 1 ? 'samples' : 'sample'}.`,
+        `The top ${top.length} of ${count(families.length)}, averaged over ${count(samples.length)} ${samples.length > 1 ? 'samples' : 'sample'}.`,
         ofPhotos.length > 1 && " A photo's measurements are added up by family.",
       ],
     ),
@@ -178,7 +178,7 @@ export function importanceSection(explanation: Explanation, observed: Observed[]
       figure(
         'Which way they push',
         [key, beeswarm(explanation, swarm, unit)],
-        `A dot for each of ${swarm.length} samples. To the right, the feature raised the score. Colour is a band's mean after preprocessing, or a family's most important measurement.`,
+        `A dot for each of ${swarm.length} samples. To the right, the feature raised the score. A band's value is its mean after preprocessing${ofPhotos.length > 1 ? ", and a family's is that of its most important measurement" : ''}.`,
       ),
   );
 }

@@ -1,15 +1,47 @@
 // How good, how sure, and validated how, in plain words.
 import type { Outcome } from '../data/target.js';
+import type { Results } from '../model/evaluation.js';
+import { range } from '../support/lists.js';
 import { percent, short } from '../support/numbers.js';
 import { listed } from '../support/text.js';
 import type { ClassMetrics, NumberMetrics } from '../training/metrics.js';
-import type { Validation } from '../training/validation.js';
+import { baselineOf, intervalOf, lossesOf, type Validation } from '../training/validation.js';
 import type { Verdict } from './page.js';
+
+const Z = 1.96;
+/** Independent rows can be resampled in blocks, which bounds the bootstrap's time. */
+const BLOCKS = 2000;
 
 export type Measured = (ClassMetrics | NumberMetrics) & Pick<Validation, 'interval' | 'baseline'>;
 
 export function count(value: number): string {
   return value.toLocaleString('en');
+}
+
+/** For independent results: Wilson's interval for an accuracy, and the bootstrap's for an RMSE. */
+export function withUncertainty(
+  outcome: Outcome,
+  metrics: ClassMetrics | NumberMetrics,
+  { truth, predicted }: Results,
+): Measured {
+  const [{ n }, baseline] = [metrics, baselineOf(Array.from(truth), outcome.task)];
+  if ('accuracy' in metrics) {
+    const centre = n * metrics.accuracy + Z ** 2 / 2;
+    const reach = Z * Math.sqrt(n * metrics.accuracy * (1 - metrics.accuracy) + Z ** 2 / 4);
+    return { ...metrics, baseline, interval: [(centre - reach) / (n + Z ** 2), (centre + reach) / (n + Z ** 2)] };
+  }
+  const rows = range(n);
+  const losses = lossesOf({ rows, predicted }, { ...outcome, values: Float64Array.from(truth) });
+  return {
+    ...metrics,
+    baseline,
+    interval: intervalOf(
+      losses,
+      rows.map((row) => row % BLOCKS),
+      outcome.task,
+      0,
+    ),
+  };
 }
 
 /** `tested` names the samples behind the figure, and `how` is the last card. */

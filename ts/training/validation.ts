@@ -53,18 +53,12 @@ export function lossesOf({ rows, predicted }: Omit<OutOfFold, 'answers'>, { task
   );
 }
 
-/** The 95% interval of the accuracy or the RMSE. `independent` is how many results the groups are worth. */
-export function intervalOf(
-  losses: number[],
-  groups: number[],
-  task: Task,
-  seed: number,
-  independent: number = new Set(groups).size,
-): [number, number] {
+/** The 95% interval of the accuracy or the RMSE. */
+export function intervalOf(losses: number[], groups: number[], task: Task, seed: number): [number, number] {
   const [least, most] = bootstrapMean(losses, groups, seed);
   if (task === 'regress') return [Math.sqrt(least), Math.sqrt(most)];
   // With no error to resample, the bootstrap would claim certainty; the exact binomial bound stands in.
-  return most === 0 ? [TAIL ** (1 / independent), 1] : [1 - most, 1 - least];
+  return most === 0 ? [TAIL ** (1 / new Set(groups).size), 1] : [1 - most, 1 - least];
 }
 
 /** The accuracy of always naming the commonest class, or the RMSE of always giving the mean. */

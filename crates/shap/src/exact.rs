@@ -9,6 +9,7 @@ use crate::{
     machine::exp,
     quadrature::{nodes_needed, rule},
 };
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use multiversion::multiversion;
 use sg_core::{Result, Rows, ensure, lanes};
 use std::array::from_fn;
@@ -18,8 +19,8 @@ const LANES: usize = 8;
 /// Nodes taken side by side, so that one product's latency hides behind the others.
 const NODES: usize = 3;
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
 struct Block([f64; LANES]);
 
 const ZEROS: Block = Block([0.0; LANES]);
@@ -68,18 +69,19 @@ struct Factors {
 impl Factors {
     #[inline(always)]
     fn fill(&mut self, vectors: &[Block], gamma: f64, players: Players, rows: Rows) {
-        self.logarithms.clear();
         self.logarithms.resize(rows.rows() * players.count, ZEROS);
         self.values.resize(self.logarithms.len(), ZEROS);
-        for (row, logarithms) in rows.iter().zip(self.logarithms.chunks_exact_mut(players.count)) {
+        let by_row = self.logarithms.chunks_exact_mut(players.count).zip(self.values.chunks_exact_mut(players.count));
+        for (row, (logarithms, values)) in rows.iter().zip(by_row) {
+            logarithms.fill(ZEROS);
             for ((value, column), &owner) in row.iter().zip(vectors).zip(players.owners) {
                 let total = &mut logarithms[owner as usize];
                 *total = total.with(*column, |total, own| total - gamma * (value - own) * (value - own));
             }
-        }
-        for (value, logarithm) in self.values.iter_mut().zip(&self.logarithms) {
-            for lane in 0..LANES {
-                value.0[lane] = exp(logarithm.0[lane]);
+            // As one flat loop, or the compiler gathers across blocks.
+            let (logarithms, values): (&[f64], &mut [f64]) = (cast_slice(logarithms), cast_slice_mut(values));
+            for (value, logarithm) in values.iter_mut().zip(logarithms) {
+                *value = exp(*logarithm);
             }
         }
     }
