@@ -13,8 +13,8 @@ async function trained(data, recipe) {
   return model;
 }
 
-/** Scatter and two broad bands vary by more than the narrow peak that tells the classes apart. */
-function withPeakAt(centre) {
+/** Only a narrow peak tells the classes apart. Scatter and two broad bands vary at random. */
+function withPeakAt(centre, height) {
   const random = seeded(centre);
   const axis = range(200).map((band) => 400 + 3 * band);
   const peak = (at, middle, width) => Math.exp(-0.5 * ((at - middle) / width) ** 2);
@@ -24,7 +24,7 @@ function withPeakAt(centre) {
       0.3 +
       (0.3 + pigment) * peak(at, 560, 60) +
       (0.25 + water) * peak(at, 930, 50) +
-      0.04 * (row % 3) * peak(at, centre, 5);
+      height * (row % 3) * peak(at, centre, 5);
     return axis.map((at) => offset + (1 + gain) * clean(at) + 0.003 * normal(random));
   });
   return {
@@ -39,13 +39,15 @@ test.for([
   ['auto', 700],
   ['nlda-boost', 845],
   ['gadf-svm', 761],
-])('the top band of %s holds a narrow peak at %d', async ([recipe, centre], { skip }) => {
+  // So tall that it sets the range by which the field scales every band.
+  ['gadf-svm', 682, 0.5],
+])('the top band of %s holds a narrow peak at %d', async ([recipe, centre, height = 0.04], { skip }) => {
   const isNetwork = recipe === 'gadf-svm';
   skip(isNetwork && !hasWeights);
-  const { values, data } = withPeakAt(centre);
+  const { values, data } = withPeakAt(centre, height);
   const model = await trained(data, recipe);
   const { bands, networkPasses } = await model.explain(
-    isNetwork ? values.slice(0, 3).map((spectrum) => ({ spectrum })) : data,
+    isNetwork ? values.slice(1, 3).map((spectrum) => ({ spectrum })) : data,
   );
   expect(bands[0].from).toBeLessThanOrEqual(centre);
   expect(bands[0].to).toBeGreaterThanOrEqual(centre);

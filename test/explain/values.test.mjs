@@ -145,9 +145,10 @@ test('bands of a blend of linear and RBF members converge to brute force', async
 test.skipIf(!hasWeights)('bands through a field and a network converge to brute force', async () => {
   const steps = [{ step: 'field', size: 32 }, 'embed', 'standardize'];
   const model = await trained(spectral(spectra.amount), pipeline({ step: 'svm' }, steps, 'spectrum'));
-  const scaled = spectra.values.map((row) =>
-    row.map((value) => (value - Math.min(...row)) / (Math.max(...row) - Math.min(...row))),
-  );
+  const scaled = spectra.values.map((row) => {
+    const sorted = row.toSorted((a, b) => a - b);
+    return row.map((value) => (value - sorted[1]) / (sorted[17] - sorted[1]));
+  });
   const score = answers(model, 'spectrum', ({ prediction }) => prediction);
   const thirds = range(20).map((band) => Math.floor((band * 3) / 20));
   const exact = await interventional(score, scaled[0], scaled, thirds);

@@ -5,7 +5,8 @@ import { chromium } from 'playwright-core';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const onPath = NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
-const executablePath = process.env.SPECTROGRADE_BROWSER ?? onPath.find((path) => existsSync(path));
+const executablePath =
+  process.env.SPECTROGRADE_BROWSER || [...onPath, chromium.executablePath()].find((path) => existsSync(path));
 
 /** Without a browser its tests are skipped. In CI they run, and fail. */
 export const wantsBrowser = Boolean(executablePath || process.env.CI);

@@ -6,7 +6,7 @@ import { native } from '../native/addon.js';
 import type { ShapEstimate } from '../native/binding.js';
 import type { Values } from '../steps/step.js';
 import { raise } from '../support/errors.js';
-import { chunks, range } from '../support/lists.js';
+import { chunks, quantile, range } from '../support/lists.js';
 import { type Case, distinctCuts, type Game, ofClass, scoresOf } from './game.js';
 import type { Network } from './players.js';
 import { NodeValues, type StepNode } from './values.js';
@@ -40,14 +40,17 @@ async function scoresWith(
   return ofClass(game, await scoresOf(game, values), place);
 }
 
-/** A field ignores a spectrum's offset and gain, so spectra are spliced without them. */
+/**
+ * A field ignores a spectrum's offset and gain, so spectra are spliced without them. Deciles measure those: by the
+ * extremes, one narrow peak that sets the maximum would seem to change every band.
+ */
 export function asEncoded({ model }: Game, { images, source }: Network, table: Table): Table {
   if ((model.nodes[images] as StepNode).parent !== source?.node) return table;
   const rows = range(table.rows).map((row) => {
     const values = rowOf(table, row);
-    const sorted = values.toSorted();
-    const [low, high] = [sorted[0], sorted[sorted.length - 1]];
-    return { ...table, data: values.map((value) => (value - low) / (high - low)), rows: 1 };
+    const [least, low, high, most] = [0, 0.1, 0.9, 1].map((share) => quantile(values, share));
+    const spread = high - low || most - least;
+    return { ...table, data: values.map((value) => (value - low) / spread), rows: 1 };
   });
   return stackRows(rows);
 }

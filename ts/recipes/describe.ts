@@ -6,7 +6,7 @@ import { type Pipeline, pipelinesOf, type Recipe } from './recipe.js';
 /** With only the settings that differ from the step's defaults. */
 function describeStep({ step, ...settings }: Configured): string {
   const { shape } = stepNamed(step).settings;
-  const shown = Object.entries(settings).filter(([name, value]) => shape[name].safeParse(undefined).data !== value);
+  const shown = Object.entries(settings).filter(([name, value]) => shape[name]?.safeParse(undefined).data !== value);
   return shown.length > 0 ? `${step} (${shown.map(([name, value]) => `${name} ${value}`).join(', ')})` : step;
 }
 

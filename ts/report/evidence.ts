@@ -21,6 +21,7 @@ const PICTURES = 6;
 const MOST_HEAT_MAPS = 24;
 /** How many samples a report explains or maps unasked, by what each costs. */
 const EXPLAINED = { field: 9, network: 30, sampled: 60, exact: 150 };
+const MANY_PASSES = 10;
 const HEAT_MAPS = 4;
 const MAPPED_IF_SLOW = 120;
 
@@ -67,7 +68,7 @@ export async function explainSome(
   if (!model.content.background) return undefined;
   const explainer = await Explainer.of(model, { seed });
   const { networkPasses } = explainer.outline;
-  const cost = networkPasses > 10 ? 'field' : networkPasses > 0 ? 'network' : explainer.method;
+  const cost = networkPasses > MANY_PASSES ? 'field' : networkPasses > 0 ? 'network' : explainer.method;
   const batches = chunks(fromEachGroup(groups, EXPLAINED[cost]), explainer.batchRows);
   const witness = new ExplanationWitness(explainer.outline);
   const taken = batches.map((rows) => takeSamples(samples, rows));

@@ -12,8 +12,8 @@ h1{font-size:27px;line-height:1.25;margin:6px 0 20px;letter-spacing:-.01em}
 h2{font-size:20px;margin:40px 0 10px;padding-top:16px;border-top:1px solid #d5dae1;break-after:avoid}
 h3{font-size:14px;margin:0 0 6px;break-after:avoid}
 p{margin:0 0 12px}
-h2+p{break-after:avoid}
-.kind{font-size:13px;color:#566070;margin:0}
+h2+p,.legend{break-inside:avoid;break-after:avoid}
+.kind{display:flex;justify-content:space-between;gap:20px;font-size:13px;color:#566070;margin:0}
 .verdict{display:grid;grid-template-columns:repeat(3,1fr);gap:14px}
 .verdict div{background:#f2f5f9;border-radius:6px;padding:14px 16px}
 .verdict h3{color:#566070;font-size:13px;margin:0}
@@ -24,7 +24,7 @@ h2+p{break-after:avoid}
 .pair{display:grid;grid-template-columns:1fr 1fr;gap:0 30px}
 figure{margin:16px 0;break-inside:avoid;min-width:0}
 figure>svg{display:block;max-width:100%;height:auto}
-figcaption,footer,.legend,.gallery{font-size:12.5px;color:#566070}
+figcaption,.legend,.gallery{font-size:12.5px;color:#566070}
 figcaption{margin-top:6px}
 .legend{display:flex;flex-wrap:wrap;gap:0 16px;margin-bottom:4px;color:#1c2430}
 .legend i{font-style:normal;margin-right:5px}
@@ -39,7 +39,6 @@ tr{break-inside:avoid}
 .number{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
 ul{font-size:13px;padding-left:18px}
 pre{font-size:11px;white-space:pre-wrap;background:#f2f5f9;padding:12px;border-radius:6px}
-footer{margin-top:32px}
 @media screen and (max-width:700px){.verdict,.pair{grid-template-columns:1fr}.gallery{--columns:2!important}body{padding:20px 16px}}
 @page{margin:16mm}
 @media print{body{padding:0;zoom:.8}}
@@ -62,17 +61,17 @@ export async function writePage(
   const answers = cards.map(
     ([question, answer, detail]) => html`<div><h3>${question}</h3><strong>${answer}</strong><p>${detail}</p></div>`,
   );
+  const made = `spectrograde ${packageVersion()}, ${new Date().toISOString().slice(0, 10)}`;
   const page = html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta name="viewport" content="width=device-width,initial-scale=1">
 <title>${clipped(title)}</title><link rel="icon" href="data:,"><style>${STYLE}</style></head>
-<body><header><p class="kind">${clipped(title)}</p><h1>${clipped(headline, 400)}</h1>
+<body><header><p class="kind"><span>${clipped(title)}</span><span>${made}</span></p><h1>${clipped(headline, 400)}</h1>
 <div class="verdict">${answers}</div>
 ${cautions.map((caution) => html`<p class="caution">${clipped(caution, 1000)}</p>`)}
 ${finding !== undefined && html`<p class="finding"><b>What mattered most:</b> ${finding}</p>`}</header>
-<main>${sections}</main>
-<footer>Made by spectrograde ${packageVersion()} on ${new Date().toISOString().slice(0, 10)}.</footer></body></html>
+<main>${sections}</main></body></html>
 `;
   await writeWhole(path, [page.markup]);
 }

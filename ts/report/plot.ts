@@ -29,7 +29,7 @@ export function draw(name: string, options: Plot.PlotOptions): Html {
     marginLeft: 58,
     marginBottom: 42,
     marginTop: 12,
-    marginRight: 14,
+    marginRight: 20,
     style: { fontSize: '12px', fontFamily: 'inherit' },
     ...options,
     x: { labelAnchor: 'center', labelArrow: 'none', ...options.x },
