@@ -5,17 +5,24 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { columns } from '../dist/cli/terminal.js';
 import { chemometricsCases } from './cases/chemometrics.mjs';
-import { learningCases } from './cases/learning.mjs';
 import { cubeCases } from './cases/cubes.mjs';
+import { learningCases } from './cases/learning.mjs';
 import { photoCases } from './cases/photos.mjs';
+import { shapCases } from './cases/shap.mjs';
 import { spectraCases } from './cases/spectra.mjs';
 import { svmCases } from './cases/svm.mjs';
 import { installPeers } from './peer.mjs';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { json: { type: 'string' } } });
-const cases = [...spectraCases, ...svmCases, ...photoCases, ...chemometricsCases, ...learningCases, ...cubeCases].filter(
-  ({ name }) => positionals.length === 0 || positionals.some((part) => name.includes(part)),
-);
+const cases = [
+  ...spectraCases,
+  ...svmCases,
+  ...photoCases,
+  ...chemometricsCases,
+  ...learningCases,
+  ...cubeCases,
+  ...shapCases,
+].filter(({ name }) => positionals.length === 0 || positionals.some((part) => name.includes(part)));
 if (cases.length === 0) throw new Error(`no case is named like ${positionals.join(' or ')}`);
 installPeers();
 

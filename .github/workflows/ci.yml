@@ -22,6 +22,8 @@ jobs:
         with:
           node-version: 20
       - run: rustup update stable
+      - run: npm ci --ignore-scripts
+      - run: npx playwright-core install --with-deps chromium
       - run: npm test
       - run: node test/package/install.mjs tarball
       - uses: actions/upload-artifact@v4

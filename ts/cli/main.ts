@@ -29,6 +29,8 @@ function repeatable(value: string, earlier: string[] = []): string[] {
 const seed = (): Option =>
   new Option('--seed <n>', 'seed for everything drawn at random (default: 0)').argParser(wholeNumber);
 
+const report = (): Option => new Option('--report <file.html>', 'also write a report, as one self-contained page');
+
 const program = new Command('spectrograde')
   .description('Grade food from spectra and photos.')
   .version(packageVersion())
@@ -76,7 +78,8 @@ function withTrainingOptions(command: Command): Command {
     .option('--backbone <name|file>', 'the network of every embed step: a name, or an ONNX file')
     .option('--no-cache', 'do not keep the features of photos and fields on disk')
     .option('--folds <n>', 'folds of the estimate (default: 5)', wholeNumber)
-    .addOption(seed());
+    .addOption(seed())
+    .addOption(report());
   return withDataOptions(command);
 }
 
@@ -98,9 +101,19 @@ withDataOptions(
     'a .csv, .jsonl or .json file (default: standard output)',
   ),
 );
-withDataOptions(command('evaluate <model> <tables...>', "compare a model's answers with known ones", 'evaluate'));
 withDataOptions(
   command('measure <tables...>', "print each photo's red ratio and circularity, for a grade rule", 'measure'),
+);
+withDataOptions(
+  command('evaluate <model> <tables...>', "compare a model's answers with known ones", 'evaluate').addOption(report()),
+);
+withDataOptions(
+  command('explain <model> <tables...>', 'say which bands and features led to each answer', 'explain')
+    .option('--bands <n>', 'bands to cut a spectrum into (default: 20, or 16 through a network)', wholeNumber)
+    .option('--permutations <n>', 'for each sample, where values are sampled', wholeNumber)
+    .option('--heat-maps <n>', 'samples that get a heat map, where a network reads photos (default: 8)', wholeNumber)
+    .addOption(seed())
+    .addOption(report()),
 );
 command('recipes [name]', "list the presets, or print a preset or a model's recipe to edit", 'recipes');
 command('demo', 'grade real meat spectra and a simulated study', 'demo')

@@ -4,6 +4,7 @@ export * from './linear.js';
 export type { Matrix, MatrixLike, Vector } from './matrix.js';
 export * from './neural.js';
 export * from './photos.js';
+export * from './shap.js';
 export * from './spectra.js';
 export * from './statistics.js';
 export * from './superpixels.js';

@@ -7,6 +7,7 @@ pub mod linalg;
 pub mod linear;
 pub mod memory;
 pub mod neural;
+pub mod shap;
 pub mod superpixels;
 pub mod svm;
 pub mod table;
