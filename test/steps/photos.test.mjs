@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { photosOf } from '../../dist/data/frame.js';
 import { Photo } from '../../dist/data/photo.js';
 import { range } from '../../dist/support/lists.js';
-import { expectClose, expectError, fixture } from '../support/helpers.mjs';
+import { expectClose, expectError, fixture, ROOT } from '../support/helpers.mjs';
 import { context, run } from '../support/steps.mjs';
 
 const { width, height, rgb } = fixture('photos');
@@ -98,4 +100,48 @@ test('turning or mirroring a photo leaves its pooled features as they were', asy
     await run({ step: 'segment', backdrop: 'none' }, photosOf(files)),
   );
   for (const row of [1, 2]) expectClose(data.subarray(row * cols, (row + 1) * cols), data.subarray(0, cols), 1e-3);
+});
+
+const cornersOf = ({ rgb, width, height }) =>
+  [8, height - 9].flatMap((y) => [8, width - 9].flatMap((x) => range(3).map((at) => rgb[3 * (y * width + x) + at])));
+const furthest = (a, b) => Math.max(...a.map((level, place) => Math.abs(level - b[place])));
+
+test.each(Object.entries(fixture('files')))('%s is upright and in sRGB, as Pillow gives it', async (name, wanted) => {
+  const photo = await Photo.open(join(ROOT, 'test/fixtures/files', name));
+  expect(photo.size).toEqual({ width: wanted.width, height: wanted.height });
+  for (const pixels of [
+    await photo.preview(photo.longSide),
+    await photo.region(photo.size, { left: 0, top: 0, ...photo.size }),
+  ])
+    expect(furthest(cornersOf(pixels), wanted.corners.flat())).toBeLessThanOrEqual(2);
+});
+
+const flat = (background) =>
+  sharp({ create: { width: 20, height: 20, channels: background.alpha ? 4 : 3, background } });
+const MEAT = { r: 190, g: 70, b: 60 };
+
+test.each([
+  ['Display P3', () => flat(MEAT).withIccProfile('p3').png(), [190, 70, 60]],
+  ['16-bit', () => flat(MEAT).toColourspace('rgb16').png(), [190, 70, 60]],
+  ['16-bit grey', () => flat({ r: 90, g: 90, b: 90 }).toColourspace('grey16').png(), [90, 90, 90]],
+  ['half transparent', () => flat({ ...MEAT, alpha: 0.5 }).png(), [95, 35, 30]],
+  [
+    'half transparent 16-bit',
+    () =>
+      flat({ ...MEAT, alpha: 0.5 })
+        .toColourspace('rgb16')
+        .png(),
+    [95, 35, 30],
+  ],
+])('a %s image keeps its colour', async (_, image, color) => {
+  const photo = await Photo.open(await image().toBuffer());
+  expect(furthest([...(await photo.preview(20)).rgb.subarray(0, 3)], color)).toBeLessThanOrEqual(2);
+});
+
+test('a photo that is cut short, or claims too many pixels, is refused', async () => {
+  const heic = readFileSync(join(ROOT, 'test/fixtures/files/deep.heic'));
+  await expectError(() => Photo.open(heic.subarray(0, -20)), 'BAD_PHOTO', /cannot be decoded/);
+  const jpeg = await flat(MEAT).jpeg().toBuffer();
+  jpeg.fill(0xf0, jpeg.indexOf('ffc0', 0, 'hex') + 5, jpeg.indexOf('ffc0', 0, 'hex') + 9);
+  await expectError(() => Photo.open(jpeg), 'BAD_PHOTO', /61680 x 61680 px.*268 million/);
 });

@@ -11,6 +11,7 @@ import { type PhotoSource, photosOf, pickColumns, tableOf } from './frame.js';
 import { type GradeRule, gradingOf } from './grading.js';
 import { type Input, inputTable, USUAL_NAME } from './inputs.js';
 import { axisOptions, targetOptions } from './options.js';
+import { withoutPadding } from './padding.js';
 import type { Column } from './samples.js';
 import { calibrator, REFERENCES, type References } from './spectrum.js';
 import type { Task } from './target.js';
@@ -68,8 +69,9 @@ const sourceSchema = z.strictObject({
 /** Numbers are copied; photo Buffers are not. */
 export function createDataset(given: DatasetSource): Dataset {
   const source = checked(sourceSchema, given, 'INVALID_OPTION', 'dataset');
+  const notes: string[] = [];
   const inputs = Object.entries(source.inputs).map(([name, values]) =>
-    within(`input "${name}"`, () => readInput(name, values, source)),
+    within(`input "${name}"`, () => readInput(name, values, source, notes)),
   );
   const size =
     inputs[0]?.frame.rows ?? fail('MISSING_INPUT', 'dataset.inputs is empty; give it spectra, photos or features');
@@ -101,14 +103,16 @@ export function createDataset(given: DatasetSource): Dataset {
   };
   const group = source.group && [source.group === 'none' ? 'none' : 'group'];
   const target = source.target && 'target';
-  return new Dataset(
+  const dataset = new Dataset(
     samples,
     { target, group, specimen: source.specimen && ['specimen'], grading: gradingOf({ ...source, target }) },
     source,
   );
+  dataset.notes.push(...notes);
+  return dataset;
 }
 
-function readInput(name: string, given: DatasetSource['inputs'][string], options: AxisOptions): Input {
+function readInput(name: string, given: DatasetSource['inputs'][string], options: AxisOptions, notes: string[]): Input {
   const isPhoto = (value: unknown): boolean =>
     typeof value === 'string' || (name === USUAL_NAME.photo ? value instanceof Uint8Array : Buffer.isBuffer(value));
   if (Array.isArray(given) && (name === USUAL_NAME.photo || isPhoto(given[0]))) {
@@ -152,12 +156,15 @@ function readInput(name: string, given: DatasetSource['inputs'][string], options
     return finite({ spec, frame: inputTable(spec, data) }, columns);
   }
   const header = input.axis ? Array.from(toVector(input.axis, 'axis')) : range(matrix.cols);
-  const spec = spectrumSpec(
+  const full = spectrumSpec(
     name,
     { header, unit: input.unit },
     REFERENCES.filter((reference) => input[reference] !== undefined),
     options,
   );
+  const trimmed = withoutPadding(full, pickColumns(whole, full.positions));
+  if (trimmed) notes.push(trimmed.note);
+  const spec = trimmed?.spec ?? full;
   const frame = inputTable(spec, pickColumns(whole, spec.positions).data);
   finite({ spec, frame }, spec.axis);
   const calibrate = calibrator(spec);

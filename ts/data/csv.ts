@@ -1,11 +1,17 @@
-import { statSync } from 'node:fs';
-import { callNative, TableReader } from '../native/addon.js';
+import { callNative, native, TableReader } from '../native/addon.js';
 import type { TableBatch } from '../native/binding.js';
 import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
-import { unreadable } from '../support/files.js';
 import { folded, listed } from '../support/text.js';
+import { describeType, readLimited, splitPart, typeOfFile } from './file-kind.js';
+import { hasSamplesInColumns, namesAxis } from './orientation.js';
+import { unitIn } from './spectral-columns.js';
+
+const MOST_WORKBOOK_MEGABYTES = 256;
+const ROWS_TO_ORIENT = 200;
 
 export type { TableBatch };
+
+type Reader = InstanceType<typeof TableReader>;
 
 /** Column places. `texts` and `notes` come as text and as numbers; a bad cell in `notes` is never a fault. */
 export interface Wanted {
@@ -14,25 +20,41 @@ export interface Wanted {
   notes?: readonly number[];
 }
 
-/** A delimited text file, read by the Rust reader. It is open only while `batches` runs. */
+/** A table as the Rust reader gives it, a sample to a row. Delimited text is streamed, and open only while `batches` runs. */
 export class CsvFile {
   readonly path: string;
   readonly header: string[];
+  /** Of the axis, if a heading such as `Wavelength (nm)` stands before the bands. */
+  readonly unit?: string;
+  /** The choices that were made in reading it. */
+  readonly notes: string[] = [];
   readonly #known: string[];
   readonly #places: Map<string, number[]> = new Map();
+  /** A path, or the text of a sheet or of a table that was turned. */
+  #source: string | Uint8Array;
+  #lineName = 'line';
 
-  /** `known` are column names that help to tell the header from a title. */
-  constructor(path: string, known: string[] = []) {
+  /** `known` are column names, the id's first, that help to tell the header from a title and rows from columns. */
+  constructor(path: string, known: string[] = ['id'], samples?: 'rows' | 'columns') {
     this.path = path;
     this.#known = known;
-    try {
-      if (!statSync(path).isFile()) throw new Error('it is not a regular file');
-    } catch (error) {
-      unreadable(path, error);
+    this.#source = this.#sourceOf(path);
+    // With samples in columns a known name may head any row, so only the shape can find the top one.
+    const top = this.#using([], (reader) => reader.header());
+    const firstColumn = (): string[] => {
+      const [none, first] = [new Uint32Array(), Uint32Array.of(0)];
+      return [top[0], ...this.#using([], (reader) => reader.read(ROWS_TO_ORIENT, none, none, first)).texts];
+    };
+    const turned = samples ? samples === 'columns' : hasSamplesInColumns(top, firstColumn, known.slice(1));
+    if (turned) {
+      this.#source = this.#using([], (reader) => reader.transposed());
+      this.#lineName = 'column';
+      this.notes.push(`${path} has a sample in each column`);
     }
-    const reader = this.#open();
-    this.header = reader.header();
-    reader.close();
+    this.header = this.#using(known, (reader) => reader.header());
+    const corner = (turned ? this.header : this.header.slice(0, 1)).findIndex(namesAxis);
+    if (corner >= 0) this.unit = unitIn(this.header[corner]);
+    if (corner >= 0 && turned && !this.header.some((name) => folded(name) === 'id')) this.header[corner] = 'id';
     for (const [place, name] of this.header.entries()) {
       const places = this.#places.get(folded(name));
       if (places) places.push(place);
@@ -56,14 +78,23 @@ export class CsvFile {
     )}`;
   }
 
-  *batches(rows: number, wanted: Wanted): Generator<TableBatch> {
+  /** Where a sample is in the file. */
+  placeOf(line: number): string {
+    return `${this.path} ${this.#lineName} ${line}`;
+  }
+
+  *batches(rows: number, wanted: Wanted, note?: (text: string) => void): Generator<TableBatch> {
     const [numbers, texts, notes] = [wanted.numbers, wanted.texts, wanted.notes].map((places) =>
       Uint32Array.from(places ?? []),
     );
-    const reader = this.#open();
+    const reader = this.#open(this.#known);
     try {
       for (;;) {
         const batch = this.#named(() => reader.read(rows, numbers, texts, notes));
+        if (batch.skipped.length > 0) {
+          const lines = `${this.path} ${this.#lineName} ${listed(batch.skipped)}`;
+          note?.(`passed over ${lines}: a total or a repeated header is not a sample`);
+        }
         if (batch.lines.length === 0) return;
         yield batch;
       }
@@ -74,7 +105,14 @@ export class CsvFile {
 
   firstRows(rows: number, wanted: Wanted): TableBatch {
     for (const batch of this.batches(rows, wanted)) return batch;
-    return { lines: [], numbers: new Float64Array(), texts: [], textNumbers: new Float64Array(), faults: [] };
+    return {
+      lines: [],
+      numbers: new Float64Array(),
+      texts: [],
+      textNumbers: new Float64Array(),
+      faults: [],
+      skipped: [],
+    };
   }
 
   /** What is wrong with a row, for a message that already names its line. */
@@ -82,8 +120,34 @@ export class CsvFile {
     return column === undefined ? `the row ${problem}` : `column "${this.header[column]}" ${problem}`;
   }
 
-  #open(): InstanceType<typeof TableReader> {
-    return this.#named(() => new TableReader(this.path, this.#known));
+  #sourceOf(path: string): string | Uint8Array {
+    const [file, part] = splitPart(path);
+    const type = typeOfFile(file);
+    if (type.format === 'xlsx') {
+      const workbook = readLimited(file, 'a workbook', MOST_WORKBOOK_MEGABYTES);
+      const { name, text, others } = this.#named(() => native.readSheet(workbook, part));
+      if (others.length > 0)
+        this.notes.push(`read the sheet "${name}" of ${file}, not ${listed(others)}; write ${file}#SHEET for another`);
+      this.#lineName = 'row';
+      return text;
+    }
+    const remedy = type.kind === 'unknown' ? '' : '; "spectrograde table FOLDER" makes a table of spectra and photos';
+    if (type.format !== 'text')
+      fail('BAD_TABLE', `${file} is not a text table or workbook: it is ${describeType(type)}${remedy}`);
+    return part === undefined ? file : fail('BAD_TABLE', `${file} is not a workbook, so it has no sheet "${part}"`);
+  }
+
+  #open(known: string[]): Reader {
+    return this.#named(() => new TableReader(this.#source, known));
+  }
+
+  #using<Result>(known: string[], work: (reader: Reader) => Result): Result {
+    const reader = this.#open(known);
+    try {
+      return this.#named(() => work(reader));
+    } finally {
+      reader.close();
+    }
   }
 
   #named<Result>(call: () => Result): Result {

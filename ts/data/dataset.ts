@@ -6,6 +6,7 @@ import { describeGrading, withGrades } from './grading.js';
 import type { InputSpec } from './inputs.js';
 import { type ColumnRoles, namedColumns, targetColumns } from './options.js';
 import { type Column, columnOf, type Samples, takeSamples } from './samples.js';
+import { withScales } from './scale.js';
 import { keysOf, oneTargetEach } from './specimens.js';
 import { readTarget, type Target, type Task } from './target.js';
 
@@ -25,25 +26,15 @@ export class Dataset {
   /** @internal Leaves out the samples with unmatched ids or blank targets, and fails on any other fault. */
   constructor(given: Samples, named: ColumnRoles, options: { task?: Task; classes?: string[] }) {
     const { grading } = named;
-    const all = grading ? withGrades(given, grading) : given;
-    const roles = { ...named, target: grading?.name ?? named.target };
-    const blank = roles.target === undefined ? undefined : columnOf(all, roles.target)?.texts;
-    const rows = range(all.ids.length);
-    const unmatched = rows.filter((row) => all.faults[row]?.code === 'UNMATCHED_ID');
-    const unlabelled = rows.filter(
-      (row) => blank?.[row] === '' && !['UNMATCHED_ID', 'BAD_TABLE'].includes(all.faults[row]?.code ?? ''),
-    );
-    const leftOut = new Set([...unmatched, ...unlabelled]);
-    this.samples = takeSamples(
-      all,
-      rows.filter((row) => !leftOut.has(row)),
-    );
+    const { all, roles, unmatched, unlabelled, usable } = sortedRows(given, named);
+    this.samples = usable;
     for (const fault of this.samples.faults) if (fault) raise(fault);
     if (this.size === 0) {
       const reason = all.faults[unmatched[0]]?.message ?? `"${roles.target}" is blank in every row`;
       fail('TOO_FEW_ROWS', `no row is left to use: ${reason}`);
     }
 
+    this.samples = withScales(usable, roles.target !== undefined);
     this.roles = { ...roles, group: namedColumns(roles.group), specimen: namedColumns(roles.specimen) };
     const target = roles.target === undefined ? undefined : columnOf(this.samples, roles.target);
     if (target) this.target = readTarget(target, grading ?? options);
@@ -84,6 +75,35 @@ export class Dataset {
   }
 }
 
+interface SortedRows {
+  /** With their grades. */
+  all: Samples;
+  roles: ColumnRoles;
+  unmatched: number[];
+  unlabelled: number[];
+  /** The other rows. */
+  usable: Samples;
+}
+
+/** @internal */
+export function sortedRows(given: Samples, named: ColumnRoles): SortedRows {
+  const { grading } = named;
+  const all = grading ? withGrades(given, grading) : given;
+  const roles = { ...named, target: grading?.name ?? named.target };
+  const blank = roles.target === undefined ? undefined : columnOf(all, roles.target)?.texts;
+  const rows = range(all.ids.length);
+  const unmatched = rows.filter((row) => all.faults[row]?.code === 'UNMATCHED_ID');
+  const unlabelled = rows.filter(
+    (row) => blank?.[row] === '' && !['UNMATCHED_ID', 'BAD_TABLE'].includes(all.faults[row]?.code ?? ''),
+  );
+  const leftOut = new Set([...unmatched, ...unlabelled]);
+  const usable = takeSamples(
+    all,
+    rows.filter((row) => !leftOut.has(row)),
+  );
+  return { all, roles, unmatched, unlabelled, usable };
+}
+
 /** Numbers the rows by their values in these columns. With none, each row is by itself. */
 function numberedBy(samples: Samples, names: string[]): number[] {
   for (const { name, texts, places } of names.map((name) => columnOf(samples, name) as Column)) {
@@ -101,14 +121,15 @@ function circularity(inputs: InputSpec[], roles: ColumnRoles): string[] {
     : [];
 }
 
-function describeInput(spec: InputSpec): string {
+/** @internal */
+export function describeInput(spec: InputSpec): string {
   if (spec.kind === 'photo') return `input "${spec.name}": photos`;
   if (spec.kind === 'features') {
     const columns = spec.columns.map((name, column) => (spec.categories?.[column] ? `${name} as text` : name));
     return `input "${spec.name}": ${counted(columns.length, 'column')} (${listed(columns, spec.categories ? 30 : 5)})`;
   }
   const calibrated = spec.references.length > 0 ? `, calibrated by ${spec.references.join(' and ')}` : '';
-  return `input "${spec.name}": ${describeAxis(spec.axis, spec.unit)}${calibrated}`;
+  return `input "${spec.name}": ${describeAxis(spec.axis, spec.unit)}${spec.quantity ? `, ${spec.quantity}` : ''}${calibrated}`;
 }
 
 function describeTarget({ name, task, classes, values, ordered }: Target): string {

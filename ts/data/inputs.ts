@@ -2,6 +2,18 @@ import { type Frame, type Table, tableOf } from './frame.js';
 
 export type Reference = 'white' | 'dark';
 
+export type Quantity = 'absorbance' | 'reflectance' | 'transmittance' | 'Kubelka-Munk' | 'raw counts';
+
+/** The size and shape of the training spectra, at a few bands spread over the axis. */
+export interface Scale {
+  /** The smallest and largest root mean square. */
+  sizes: [number, number];
+  /** The mean spectrum, each one counting at the same size. */
+  profile: number[];
+  /** The lowest correlation with `profile`. */
+  leastLikeness: number;
+}
+
 export interface SpectrumSpec {
   kind: 'spectrum';
   name: string;
@@ -14,6 +26,9 @@ export interface SpectrumSpec {
   positions: number[];
   /** The references that calibrate each spectrum. */
   references: Reference[];
+  /** What the training files said that their values are. */
+  quantity?: Quantity;
+  scale?: Scale;
 }
 
 export interface FeaturesSpec {

@@ -19,18 +19,40 @@ function idsOf({ file, id }: Layout): string[] {
     : [...file.batches(SCAN_ROWS, { notes: [id] })].flatMap((batch) => batch.texts).filter(Boolean);
 }
 
-/** Puts together the tables that have the same columns and no id in common. */
+function isRowNumbers(layout: Layout): boolean {
+  return layout.file.header[layout.id ?? -1] === '' && isIndex(idsOf(layout).map(Number));
+}
+
+function headingsOf({ file }: Layout, without: readonly number[] = []): string[] {
+  const dropped = new Set(without);
+  return file.header.flatMap((name, place) => (dropped.has(place) ? [] : folded(name))).sort();
+}
+
+/** Whether two tables have the same columns but for the wavelengths of their spectra. */
+function differInGrid(a: Layout, b: Layout): boolean {
+  return (
+    [a, b].every(({ spectra }) => spectra.length === 1 && !isIndex(spectra[0].header)) &&
+    !sameItems(headingsOf(a), headingsOf(b)) &&
+    sameItems(headingsOf(a, a.spectra[0].places), headingsOf(b, b.spectra[0].places))
+  );
+}
+
+/** Puts together the tables that have the same columns, on any grid of wavelengths, and no id in common. */
 export function findStacks(layouts: readonly Layout[], options: CheckedTableOptions): Layout[][] {
-  const columnsOf = ({ file }: Layout): string[] => file.header.map(folded).sort();
   const stacks: { layouts: Layout[]; ids?: Set<string> }[] = [];
   for (const layout of layouts) {
     const alike = stacks.filter(
       ({ layouts: [first] }) =>
-        sameItems(columnsOf(first), columnsOf(layout)) &&
+        (sameItems(headingsOf(first), headingsOf(layout)) || differInGrid(first, layout)) &&
         (!(first.named || layout.named) || first.name === layout.name),
     );
-    // A blank-headed column is a data frame's row numbers, which start again in every file.
-    const ids = alike.length > 0 && layout.file.header[layout.id ?? -1] ? idsOf(layout) : [];
+    // A blank-headed column is a data frame's row numbers, which start again in every file. But on another grid
+    // the table may be a second instrument's, and then they are all that shows it.
+    const hasIds =
+      layout.file.header[layout.id ?? -1] ||
+      (alike.every(({ layouts: [first] }) => differInGrid(first, layout)) &&
+        !(layout.holdsTarget && isRowNumbers(layout)));
+    const ids = alike.length > 0 && hasIds ? idsOf(layout) : [];
     const stack = alike.find((stack) => {
       stack.ids ??= new Set(idsOf(stack.layouts[0]));
       const common = ids.filter((id) => stack.ids?.has(id));
@@ -73,8 +95,6 @@ function nameOf(stack: Stack): string {
 function chooseLeader(stacks: Stack[], options: CheckedTableOptions): Stack {
   const first = stacks.find(([{ bindings }]) => bindings.length > 0) ?? stacks[0];
   if (stacks.length === 1 || options.join === 'row') return first;
-  const isRowNumbers = (layout: Layout): boolean =>
-    layout.file.header[layout.id ?? -1] === '' && isIndex(idsOf(layout).map(Number));
   const numbered = stacks.filter((stack) => stack.some(({ layout }) => isRowNumbers(layout)));
   if (numbered.length === stacks.length) {
     fail(
@@ -189,7 +209,7 @@ function mergeColumns(columns: Column[], target: string | undefined): Column[] {
   return columns.filter((column, index) => columns.findIndex(({ name }) => name === column.name) === index);
 }
 
-function matching(samples: Samples, options: CheckedTableOptions): Samples {
+export function matching(samples: Samples, options: CheckedTableOptions): Samples {
   let rows = range(samples.ids.length);
   for (const { column, value } of conditionsOf(options)) {
     const { texts, numbers } =

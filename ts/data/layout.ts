@@ -4,6 +4,7 @@ import { parse } from 'node:path';
 import { fail } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { CsvFile } from './csv.js';
+import { splitPart } from './file-kind.js';
 import { type CheckedTableOptions, type ColumnRoles, conditionsOf, namedColumns, targetColumns } from './options.js';
 import { findSpectralColumns, type SpectralColumns } from './spectral-columns.js';
 
@@ -39,7 +40,7 @@ export function readLayout(
   remembered: ColumnRoles = {},
   inputColumns: string[] = [],
 ): Layout {
-  const [, name, path = argument] = existsSync(argument) ? [] : (/^([\w.-]+)=(.+)$/.exec(argument) ?? []);
+  const [, name, path = argument] = existsSync(splitPart(argument)[0]) ? [] : (/^([\w.-]+)=(.+)$/.exec(argument) ?? []);
   const roleNames = [
     ...namedRoles(options).map(([, column]) => column),
     ...(options.specimen ? [] : (remembered.specimen ?? [])),
@@ -50,12 +51,17 @@ export function readLayout(
     remembered.group ?? [],
     inputColumns,
   ].flat();
-  const file = new CsvFile(path, [
-    options.id ?? remembered.id ?? 'id',
-    ...PATH_COLUMNS,
-    ...roleNames,
-    ...pastNames.slice(0, 5),
-  ]);
+  const file = new CsvFile(
+    path,
+    [
+      options.id ?? remembered.id ?? 'id',
+      ...PATH_COLUMNS,
+      ...roleNames,
+      ...pastNames.slice(0, 5),
+      ...(options.features ?? []).flatMap((item) => item.split('..')).slice(0, 5),
+    ],
+    options.samples,
+  );
   const present = <Name extends string>(names: readonly Name[]): [Name, number][] =>
     names.map((column): [Name, number] => [column, file.find(column) ?? -1]).filter(([, place]) => place >= 0);
 
@@ -71,7 +77,7 @@ export function readLayout(
     ...present(pastNames).map(([, place]) => place),
     namedId ?? -1,
   ]);
-  const spectra = findSpectralColumns(file.header, taken);
+  const spectra = findSpectralColumns(file.header, taken).map((run) => ({ ...run, unit: run.unit ?? file.unit }));
   for (const place of spectra[0]?.places ?? []) taken.add(place);
 
   const free = range(file.header.length).filter((place) => !taken.has(place));
@@ -85,7 +91,7 @@ export function readLayout(
   const others = spare.filter((place) => place !== id && file.header[place] !== '');
   return {
     file,
-    name: name ?? parse(path).name,
+    name: name ?? splitPart(path)[1] ?? parse(path).name,
     named: name !== undefined,
     id,
     paths,

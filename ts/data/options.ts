@@ -32,6 +32,7 @@ export const tableOptions = z.strictObject({
   target: name.optional(),
   id: name.optional(),
   join: z.enum(['id', 'row']).optional(),
+  samples: z.enum(['rows', 'columns']).optional(),
   group: names.optional(),
   specimen: names.optional(),
   features: names.optional(),
@@ -47,7 +48,11 @@ export const tableOptions = z.strictObject({
   ...targetOptions,
 });
 
-export type CheckedTableOptions = z.output<typeof tableOptions> & { grading?: Grading };
+export type CheckedTableOptions = z.output<typeof tableOptions> & {
+  grading?: Grading;
+  /** Told of what is passed over or changed as the rows are read. */
+  note?: (text: string) => void;
+};
 
 /** How tables become samples; docs/data.md gives the rules. Lists are arrays, or comma-separated as in the CLI. */
 export interface TableOptions

@@ -1,15 +1,28 @@
 import type sharp from 'sharp';
 import type { Pixels, Rectangle } from '../kernels/photos.js';
+import { native } from '../native/addon.js';
 import { fail, messageOf } from '../support/errors.js';
-import { readBytes } from '../support/files.js';
 import { load } from '../support/package.js';
+import { describeType, readLimited, typeOfBytes } from './file-kind.js';
 import type { PhotoSource } from './frame.js';
 
 type Pipeline = ReturnType<typeof sharp>;
 
+const MOST_MEGABYTES = 512;
+const MOST_PIXELS = 16_383 ** 2;
+
 export interface Size {
   width: number;
   height: number;
+}
+
+export interface Stored {
+  format: string;
+  /** The EXIF orientation still to be applied. */
+  orientation: number;
+  space?: string;
+  hasAlpha?: boolean;
+  hasProfile?: boolean;
 }
 
 let library: typeof sharp | undefined;
@@ -40,25 +53,36 @@ export class Photo {
   readonly name: string;
   /** Upright. */
   readonly size: Size;
-  readonly #bytes: Uint8Array;
-  readonly #orientation: number;
+  /** How the file stores it. */
+  readonly stored: Stored;
+  readonly #pipeline: (options?: { autoOrient: boolean }) => Pipeline;
 
-  private constructor(name: string, bytes: Uint8Array, size: Size, orientation: number) {
+  private constructor(name: string, size: Size, stored: Stored, pipeline: (options?: object) => Pipeline) {
     this.name = name;
     this.size = size;
-    this.#bytes = bytes;
-    this.#orientation = orientation;
+    this.stored = stored;
+    this.#pipeline = pipeline;
   }
 
   static async open(source: PhotoSource): Promise<Photo> {
     if (source.length === 0) fail('MISSING_INPUT', 'no photo is given');
     const name = typeof source === 'string' ? source : 'the photo';
-    const bytes = typeof source === 'string' ? await readBytes(source) : source;
-    if (/^ftyphei[cx]/.test(Buffer.from(bytes.subarray(4, 12)).toString('latin1'))) {
-      fail('BAD_PHOTO', `${name} is HEIC, which this release cannot read; export it as JPEG`);
+    const bytes = typeof source === 'string' ? readLimited(source, 'a photo', MOST_MEGABYTES) : source;
+    const type = typeOfBytes(bytes);
+    const { format } = type;
+    if (type.kind !== 'photo') fail('BAD_PHOTO', `${name} cannot be decoded as a photo: it is ${describeType(type)}`);
+    if (format === 'HEIC') {
+      const { data, ...size } = await decoding(name, async () => native.decodeHeic(bytes, MOST_PIXELS));
+      return new Photo(name, size, { format, orientation: 1 }, () =>
+        loadSharp()(data, { raw: { ...size, channels: 4 } }),
+      );
     }
-    const { autoOrient, orientation = 1 } = await decoding(name, () => loadSharp()(bytes).metadata());
-    return new Photo(name, bytes, autoOrient, orientation);
+    const pipeline = (options?: object): Pipeline => loadSharp()(bytes, { limitInputPixels: false, ...options });
+    const { autoOrient: size, orientation = 1, ...more } = await decoding(name, () => pipeline().metadata());
+    if (size.width * size.height > MOST_PIXELS)
+      fail('BAD_PHOTO', `${name} is ${size.width} x ${size.height} px, and a photo may have 268 million; shrink it`);
+    const { space, hasAlpha, hasProfile } = more;
+    return new Photo(name, size, { format, orientation, space, hasAlpha, hasProfile }, pipeline);
   }
 
   get longSide(): number {
@@ -73,7 +97,7 @@ export class Photo {
   /** The whole frame, small, by the quickest route. */
   preview(longSide: number): Promise<Pixels> {
     return this.#pixels(
-      loadSharp()(this.#bytes, { autoOrient: true }).resize({
+      this.#pipeline({ autoOrient: true }).resize({
         ...this.sizeAt(longSide),
         fit: 'fill',
         kernel: 'linear',
@@ -84,11 +108,11 @@ export class Photo {
   /** A rectangle of the frame resampled to `frame`. Rows below it are never decoded. */
   async region(frame: Size, rectangle: Rectangle): Promise<Pixels> {
     // Cut in the stored orientation, since sharp would decode the whole photo to turn it first.
-    const [swap, mirrorX, mirrorY] = UPRIGHT[this.#orientation] ?? [false, false, false];
+    const [swap, mirrorX, mirrorY] = UPRIGHT[this.stored.orientation] ?? [false, false, false];
     const { width, height } = rectangle;
     const left = mirrorX ? frame.width - rectangle.left - width : rectangle.left;
     const top = mirrorY ? frame.height - rectangle.top - height : rectangle.top;
-    let pipeline = loadSharp()(this.#bytes);
+    let pipeline = this.#pipeline();
     if (frame.width !== this.size.width || frame.height !== this.size.height) {
       const stored = swap ? { width: frame.height, height: frame.width } : frame;
       pipeline = pipeline.resize({ ...stored, fit: 'fill', fastShrinkOnLoad: false });
@@ -116,7 +140,7 @@ async function decoding<Result>(name: string, work: () => Promise<Result>): Prom
   } catch (error) {
     return fail(
       'BAD_PHOTO',
-      `${name} cannot be decoded (${messageOf(error).split('\n')[0]}); replace it with a whole JPEG, PNG, TIFF or WebP file`,
+      `${name} cannot be decoded (${messageOf(error).split('\n')[0]}); replace it with a whole JPEG, PNG, TIFF, WebP or HEIC file`,
     );
   }
 }

@@ -1,17 +1,24 @@
 import { checked } from '../support/checked.js';
-import { fail, within } from '../support/errors.js';
+import { fail } from '../support/errors.js';
 import { listed } from '../support/text.js';
-import { spectrumSpec } from './axis.js';
 import { featuresSpec } from './categories.js';
-import { Dataset } from './dataset.js';
+import { commonSpectrum } from './common-grid.js';
+import { Dataset, sortedRows } from './dataset.js';
+import type { Table } from './frame.js';
 import { gradingOf } from './grading.js';
 import { type InputSpec, USUAL_NAME } from './inputs.js';
 import { findStacks, joinedSamples, type Stack } from './join.js';
 import { checkNamedColumns, judgeColumns, type Layout, readLayout } from './layout.js';
-import { type CheckedTableOptions, type TableOptions, tableOptions, targetColumns } from './options.js';
-import { stackSamples } from './samples.js';
-import { readSpectrum } from './spectrum.js';
-import { bind, pathIn, referencesOf } from './table-samples.js';
+import {
+  type CheckedTableOptions,
+  type ColumnRoles,
+  type TableOptions,
+  tableOptions,
+  targetColumns,
+} from './options.js';
+import { withoutPadding } from './padding.js';
+import { type Samples, stackSamples } from './samples.js';
+import { bind } from './table-samples.js';
 
 const BATCH_ROWS = 4096;
 /** Columns searched for replicate groups; a lab table has far fewer. */
@@ -29,7 +36,8 @@ export function tablePaths(paths: TablePaths): string[] {
 
 export async function readDataset(paths: TablePaths, given: TableOptions = {}): Promise<Dataset> {
   const parsed = checked(tableOptions, given, 'INVALID_OPTION', 'options');
-  const options = { ...parsed, grading: gradingOf(parsed) };
+  const notes = new Set<string>();
+  const options = { ...parsed, grading: gradingOf(parsed), note: (text: string) => void notes.add(text) };
   const layouts = tablePaths(paths).map((path) => readLayout(path, options));
   checkNamedColumns(layouts, options);
   const groups = findStacks(layouts, options);
@@ -48,25 +56,45 @@ export async function readDataset(paths: TablePaths, given: TableOptions = {}): 
       'it takes columns headed by wavelengths, a column "photo" or "spectrum" of paths, or columns named with --features';
     fail('MISSING_INPUT', `found nothing to learn from: ${remedy}; ${layouts[0].file.describeColumns()}`);
   }
-  const batches = [...joinedSamples(stacks, options, BATCH_ROWS)].filter(({ ids }) => ids.length > 0);
-  if (batches.length === 0) {
-    fail(
-      'TOO_FEW_ROWS',
-      `${listed(layouts.map(({ file }) => file.path))} has no rows ${options.where ? `where ${options.where.join(' and ')}` : 'under its header'}`,
-    );
-  }
-
   const [{ file, id }] = layouts;
   const { target, group, specimen, grading } = options;
-  const dataset = new Dataset(
-    stackSamples(batches),
-    { id: file.header[id ?? -1] || undefined, target, group, specimen, grading },
-    options,
-  );
+  const roles = { id: file.header[id ?? -1] || undefined, target, group, specimen, grading };
+  const dataset = new Dataset(trimmedSamples(stacks, roles, options), roles, options);
+  dataset.notes.push(...notes);
   const unused = stacks.flatMap(([{ layout, notes }]) => notes.map((place) => layout.file.header[place]));
   dataset.notes.unshift(`id: ${id === undefined ? 'the row number' : `column "${file.header[id]}"`}`);
   if (unused.length > 0) dataset.notes.push(`not used as inputs: ${listed(unused)}`);
   return dataset;
+}
+
+function allSamples(stacks: Stack[], options: CheckedTableOptions): Samples {
+  const batches = [...joinedSamples(stacks, options, BATCH_ROWS)].filter(({ ids }) => ids.length > 0);
+  if (batches.length > 0) return stackSamples(batches);
+  return fail(
+    'TOO_FEW_ROWS',
+    `${listed(stacks.flat().map(({ layout }) => layout.file.path))} has no rows ${options.where ? `where ${options.where.join(' and ')}` : 'under its header'}`,
+  );
+}
+
+/** Spectra with padding are read a second time without it, so that the faults left are those of the bands in use. */
+function trimmedSamples(stacks: Stack[], roles: ColumnRoles, options: CheckedTableOptions): Samples {
+  const samples = allSamples(stacks, options);
+  const trimmed = new Map<InputSpec, InputSpec>();
+  for (const { spec, frame } of sortedRows(samples, roles).usable.inputs) {
+    const narrower = spec.kind === 'spectrum' && withoutPadding(spec, frame as Table);
+    if (!narrower) continue;
+    trimmed.set(spec, narrower.spec);
+    options.note?.(narrower.note);
+  }
+  if (trimmed.size === 0) return samples;
+  const rebound = (plan: Stack[number]): Stack[number] => ({
+    ...plan,
+    bindings: plan.bindings.map(({ spec }) => bind(trimmed.get(spec) ?? spec, plan.layout, options)),
+  });
+  return allSamples(
+    stacks.map((stack) => stack.map(rebound)),
+    options,
+  );
 }
 
 function featuresIn(tables: Layout[], name: string): InputSpec {
@@ -117,17 +145,14 @@ function inputsOf(tables: Layout[], options: CheckedTableOptions, joined: boolea
       `${file.path} has several runs of columns that could be the spectrum (${listed(runs)}); name all but one with --features, or split the table`,
     );
   }
-  const firstPath =
-    paths.spectrum === undefined ? undefined : file.firstRows(100, { notes: [paths.spectrum] }).texts.find(Boolean);
-  const bands = spectra[0] ?? (firstPath && readSpectrum(pathIn(layout, firstPath)));
-  if (bands) {
-    const name = layout.named || besideTarget ? claim(layout.name) : claim(USUAL_NAME.spectrum, layout.name);
-    specs.push(within(file.path, () => spectrumSpec(name, bands, referencesOf(layout, options), options)));
-  }
+  const spectrum = commonSpectrum(tables, options, () =>
+    layout.named || besideTarget ? claim(layout.name) : claim(USUAL_NAME.spectrum, layout.name),
+  );
+  if (spectrum) specs.push(spectrum);
   if (paths.photo !== undefined)
     specs.push({
       kind: 'photo',
-      name: layout.named && !bands ? claim(layout.name) : claim(USUAL_NAME.photo, layout.name),
+      name: layout.named && !spectrum ? claim(layout.name) : claim(USUAL_NAME.photo, layout.name),
     });
   if (layout.features.length > 0) specs.push(featuresIn(tables, claim(USUAL_NAME.features, layout.name)));
   return specs;

@@ -3,12 +3,13 @@ import { isList } from '../kernels/matrix.js';
 import { type Fault, fail, faultOf, within } from '../support/errors.js';
 import { sameItems } from '../support/lists.js';
 import { folded, listed } from '../support/text.js';
-import { locateBands } from './axis.js';
+import { locateBands, type Placement, regridded } from './axis.js';
 import { encodeCell } from './categories.js';
 import type { Dataset } from './dataset.js';
 import { type PhotoSource, photosOf, pickColumns, type Table } from './frame.js';
 import { type FeaturesSpec, findInput, type Input, type InputSpec, inputTable, USUAL_NAME, widthOf } from './inputs.js';
 import type { Samples } from './samples.js';
+import { checkQuantity } from './scale.js';
 import { calibrator, checkReferences, onAxis, type References, type SpectrumSource } from './spectrum.js';
 
 /** Features in the model's order, or by name. */
@@ -100,8 +101,9 @@ export function conformDataset(specs: InputSpec[], { samples }: Dataset): Sample
         `the model needs the ${spec.kind} input "${spec.name}", and the dataset has ${listed(samples.inputs.map((input) => `"${input.spec.name}"`))}`,
       );
     if (spec.kind === 'photo') return { spec, frame: found.frame };
-    const { data, cols, categories } = pickColumns(found.frame as Table, placesIn(found.spec, spec));
-    if (spec.kind === 'spectrum') return { spec, frame: inputTable(spec, data) };
+    const placement = placementIn(found.spec, spec);
+    const { data, cols, categories } = pickColumns(found.frame as Table, placement.places);
+    if (spec.kind === 'spectrum') return { spec, frame: inputTable(spec, regridded(spec, placement, data)) };
     // Each dataset numbers its texts in its own way.
     return {
       spec,
@@ -118,9 +120,10 @@ function columnsOf(spec: InputSpec): (string | number)[] {
   return spec.kind === 'photo' ? [] : spec.kind === 'spectrum' ? spec.axis : spec.columns;
 }
 
-function placesIn(given: InputSpec, needed: InputSpec): number[] {
+function placementIn(given: InputSpec, needed: InputSpec): Placement {
   if (given.kind === 'spectrum' && needed.kind === 'spectrum') {
     checkReferences(needed, given.references);
+    checkQuantity(needed, given.quantity);
     // A dataset's bands are already sorted, so the training table's column order says nothing about them.
     const sorted = { ...needed, header: needed.axis, positions: needed.axis.map((_, place) => place) };
     const laidOutAsTraining =
@@ -131,9 +134,10 @@ function placesIn(given: InputSpec, needed: InputSpec): number[] {
     });
   }
   const places = new Map(columnsOf(given).map((column, place) => [folded(String(column)), place]));
-  return columnsOf(needed).map(
+  const found = columnsOf(needed).map(
     (column) =>
       places.get(folded(String(column))) ??
       fail('MISSING_COLUMN', `the dataset's input "${given.name}" has no column "${column}"`),
   );
+  return { places: found };
 }

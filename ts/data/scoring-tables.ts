@@ -1,10 +1,7 @@
 // Files to score, as batches of samples with the inputs that a model needs.
-import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import { fail, SpectrogradeError } from '../support/errors.js';
-import { chunks } from '../support/lists.js';
 import { listed } from '../support/text.js';
-import { photosOf } from './frame.js';
+import { areLooseFiles, fileSamples } from './file-samples.js';
 import type { InputSpec } from './inputs.js';
 import { findStacks, joinedSamples, type Stack } from './join.js';
 import { checkNamedColumns, type Layout, readLayout } from './layout.js';
@@ -12,14 +9,10 @@ import { type CheckedTableOptions, type ColumnRoles, namedColumns, targetColumns
 import type { Samples } from './samples.js';
 import { type Binding, bind } from './table-samples.js';
 
-/** Formats that cannot be decoded are here too, so that they get an error row rather than none. */
-const PHOTO_FILE = /\.(jpe?g|jpe|jfif|png|tiff?|webp|avif|gif|bmp|hei[cf]|jxl|dng)$/i;
-
 export interface ScoringSource {
   batches: Iterable<Samples>;
   /** The specimen columns, if the tables have them. */
   specimen: string[];
-  warnings: string[];
 }
 
 export function scoringFiles(
@@ -31,29 +24,22 @@ export function scoringFiles(
 ): ScoringSource {
   const columns = namedColumns(options.specimen ?? roles.specimen);
   const perScan = `the files lack the specimen columns (${listed(columns)}), so each scan gets its own result`;
-  if (paths.every((path) => PHOTO_FILE.test(path) || isFolder(path))) {
-    return {
-      batches: photoBatches(paths, specs, batchRows),
-      specimen: [],
-      warnings: columns.length > 0 ? [perScan] : [],
-    };
+  if (areLooseFiles(paths, specs, options)) {
+    if (columns.length > 0) options.note?.(perScan);
+    return { batches: fileSamples(paths, specs, options, batchRows), specimen: [] };
   }
   const inputColumns = specs.flatMap((spec) => (spec.kind === 'features' ? spec.columns : []));
   const layouts = paths.map((path) => readLayout(path, options, roles, inputColumns));
   checkNamedColumns(layouts, options);
   const all = planStacks(layouts, specs, options);
   const stacks = all.filter(([{ layout, bindings }]) => bindings.length > 0 || layout.roles.size > 0);
-  const warnings = all
-    .filter((stack) => !stacks.includes(stack))
-    .flatMap((stack) => stack.map(({ layout }) => `${layout.file.path} is not used: the model needs nothing from it`));
+  for (const { layout } of all.filter((stack) => !stacks.includes(stack)).flat())
+    options.note?.(`${layout.file.path} is not used: the model needs nothing from it`);
   const hasSpecimens = columns.every((column) =>
     stacks.some((stack) => stack.every(({ layout }) => layout.roles.has(column))),
   );
-  return {
-    batches: joinedSamples(stacks, options, batchRows),
-    specimen: hasSpecimens ? columns : [],
-    warnings: hasSpecimens ? warnings : [...warnings, perScan],
-  };
+  if (!hasSpecimens) options.note?.(perScan);
+  return { batches: joinedSamples(stacks, options, batchRows), specimen: hasSpecimens ? columns : [] };
 }
 
 function planStacks(layouts: Layout[], specs: InputSpec[], options: CheckedTableOptions): Stack[] {
@@ -102,35 +88,4 @@ function planStacks(layouts: Layout[], specs: InputSpec[], options: CheckedTable
       ),
     ),
   );
-}
-
-function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
-}
-
-function photoBatches(paths: string[], specs: InputSpec[], batchRows: number): Samples[] {
-  if (specs.length > 1 || specs[0].kind !== 'photo') {
-    fail(
-      'MISSING_INPUT',
-      `the model needs ${listed(specs.map(({ name }) => `"${name}"`))}, so it takes a table, and ${paths[0]} is not one`,
-    );
-  }
-  const photosIn = (folder: string): string[] => {
-    const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(
-      (name) => PHOTO_FILE.test(name) && !/(^|[\\/])\./.test(name),
-    );
-    return names.length > 0
-      ? names.sort().map((name) => join(folder, name))
-      : fail('MISSING_INPUT', `${folder} holds no photos`);
-  };
-  return chunks(
-    paths.flatMap((path) => (isFolder(path) ? photosIn(path) : [path])),
-    batchRows,
-  ).map((files) => ({
-    ids: files,
-    places: files.map(() => ''),
-    faults: files.map(() => undefined),
-    inputs: [{ spec: specs[0], frame: photosOf(files) }],
-    columns: [],
-  }));
 }

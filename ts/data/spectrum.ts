@@ -2,20 +2,14 @@
 import { isList, toVector, type Vector } from '../kernels/matrix.js';
 import { reflectance } from '../kernels/spectra.js';
 import { fail, within } from '../support/errors.js';
-import { range } from '../support/lists.js';
-import { type Bands, locateBands } from './axis.js';
-import { CsvFile } from './csv.js';
+import { range, sameItems } from '../support/lists.js';
+import { type Bands, locateBands, type Placement, regridded } from './axis.js';
 import type { Reference, SpectrumSpec } from './inputs.js';
-import { findSpectralColumns, unitIn } from './spectral-columns.js';
-
-const MOST_BANDS = 100_000;
+import { checkQuantity } from './scale.js';
+import { readSpectrumFile, type Spectrum } from './spectrum-file.js';
 
 /** Values with their axis, bare values in the training data's column order, or the path of a file. */
 export type SpectrumSource = { axis?: Vector; values: Vector; unit?: string } | Vector | string;
-
-export interface Spectrum extends Bands {
-  values: Float64Array;
-}
 
 export function readSpectrum(source: SpectrumSource): Spectrum {
   if (source === '') fail('MISSING_INPUT', 'no spectrum file is named');
@@ -31,40 +25,33 @@ export function readSpectrum(source: SpectrumSource): Spectrum {
   return { header, values: numbers, unit };
 }
 
-/** Two columns (band, value) with or without a header, or a table of one spectrum. */
-function readSpectrumFile(path: string): Spectrum {
-  const file = new CsvFile(path);
-  const twoColumns = file.header.length === 2;
-  const [columns] = findSpectralColumns(file.header, new Set());
-  const batch = file.firstRows(twoColumns ? MOST_BANDS : 2, { numbers: twoColumns ? [0, 1] : columns?.places });
-  if (twoColumns ? batch.lines.length === MOST_BANDS : !columns || batch.lines.length !== 1) {
-    fail(
-      'BAD_SPECTRUM',
-      `${path} must hold one spectrum of under ${MOST_BANDS} bands: two columns (band, value), or one row under wavelength headers`,
-    );
+/** Spectra that come one at a time mostly share an axis. */
+const lastPlacements = new WeakMap<SpectrumSpec, Bands & { placement: Placement }>();
+
+/** A new array with the spectrum's value at each band of `spec`, or NaN. `unit` is for a spectrum that states none. */
+export function placed(spec: SpectrumSpec, spectrum: Spectrum, unit?: string): Float64Array {
+  checkQuantity(spec, spectrum.quantity);
+  const given = { header: spectrum.header, unit: spectrum.unit ?? unit };
+  let last = lastPlacements.get(spec);
+  if (!last || last.unit !== given.unit || !sameItems(last.header, given.header)) {
+    last = { ...given, placement: locateBands(spec, given) };
+    lastPlacements.set(spec, last);
   }
-  for (const fault of batch.faults)
-    fail('BAD_CELL', `${path} line ${batch.lines[fault.row]}: ${file.describeFault(fault)}`);
-  if (!twoColumns) return { header: columns.header, unit: columns.unit, values: batch.numbers };
-  const top = file.header.map((cell) => Number(cell.replace(',', '.') || Number.NaN));
-  const pairs = [...(top.every(Number.isFinite) ? top : []), ...batch.numbers];
-  return {
-    header: pairs.filter((_, place) => place % 2 === 0),
-    values: Float64Array.from(pairs.filter((_, place) => place % 2 === 1)),
-    unit: unitIn(file.header[0]),
-  };
+  const { places } = last.placement;
+  const values = new Float64Array(places.length);
+  for (let band = 0; band < places.length; band++) values[band] = spectrum.values[places[band]];
+  return regridded(spec, last.placement, values);
 }
 
-/** A new array with the spectrum's value at each band of `spec`. */
+export function checkNumbers(spec: SpectrumSpec, values: Float64Array): Float64Array {
+  for (let band = 0; band < values.length; band++)
+    if (!Number.isFinite(values[band])) fail('BAD_SPECTRUM', `the value at band ${spec.axis[band]} is not a number`);
+  return values;
+}
+
 export function onAxis(spec: SpectrumSpec, source: SpectrumSource): Float64Array {
   const spectrum = readSpectrum(source);
-  const places = within(typeof source === 'string' ? source : '', () => locateBands(spec, spectrum));
-  const values = new Float64Array(places.length);
-  for (let band = 0; band < places.length; band++) {
-    values[band] = spectrum.values[places[band]];
-    if (!Number.isFinite(values[band])) fail('BAD_SPECTRUM', `the value at band ${spec.axis[band]} is not a number`);
-  }
-  return values;
+  return within(typeof source === 'string' ? source : '', () => checkNumbers(spec, placed(spec, spectrum)));
 }
 
 export type References = Partial<Record<Reference, SpectrumSource>>;

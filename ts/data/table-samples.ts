@@ -4,14 +4,22 @@ import { rowOf } from '../kernels/matrix.js';
 import { type Fault, fail, faultAt, faultOf, within } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { listed } from '../support/text.js';
-import { locateBands } from './axis.js';
+import { describeAxis, locateBands, type Placement, regridded } from './axis.js';
 import { encodeCell } from './categories.js';
 import { type Frame, photosOf, pickColumns, tableOf } from './frame.js';
 import { type FeaturesSpec, type InputSpec, inputTable, type Reference, type SpectrumSpec } from './inputs.js';
 import type { Layout } from './layout.js';
 import type { CheckedTableOptions } from './options.js';
 import type { Samples } from './samples.js';
-import { calibrator, checkReferences, onAxis, REFERENCES, type References } from './spectrum.js';
+import {
+  calibrator,
+  checkNumbers,
+  checkReferences,
+  placed,
+  REFERENCES,
+  type References,
+  readSpectrum,
+} from './spectrum.js';
 
 /** Where a table keeps an input: in columns of numbers, or in the files that one column names. */
 export interface Binding {
@@ -20,6 +28,8 @@ export interface Binding {
   /** For features with text among them, instead of `numbers`. */
   mixed?: number[];
   pathColumn?: number;
+  /** For spectra in columns. */
+  placement?: Placement;
 }
 
 export interface TablePlan {
@@ -47,8 +57,9 @@ export function bind(spec: InputSpec, layout: Layout, options: CheckedTableOptio
     return spec.categories ? { spec, numbers: [], mixed: places } : { spec, numbers: places };
   }
   const [run] = spectra;
+  const placement = run && within(file.path, () => locateBands(spec, { ...run, unit: run.unit ?? options.unit }));
   const binding: Binding = run
-    ? { spec, numbers: within(file.path, () => locateBands(spec, run)).map((place) => run.places[place]) }
+    ? { spec, numbers: placement.places.map((place) => run.places[place]), placement }
     : {
         spec,
         numbers: [],
@@ -80,15 +91,23 @@ export function* tableSamples(
   const calibrators = bindings.map(({ spec }) => (spec.kind === 'spectrum' ? calibrator(spec) : undefined));
   const referenceNames = referencesOf(layout, options);
   let nextRow = firstRow;
+  for (const text of file.notes) options.note?.(text);
+  for (const { spec, placement } of bindings) {
+    const [run] = layout.spectra;
+    if (placement?.bands)
+      options.note?.(
+        `resampled the ${describeAxis(run.header, run.unit)} of ${file.path} to the axis of "${spec.name}"`,
+      );
+  }
 
-  for (const batch of file.batches(batchRows, { numbers, texts, notes })) {
+  for (const batch of file.batches(batchRows, { numbers, texts, notes }, options.note)) {
     const rows = range(batch.lines.length);
     const cellsOf = <Cell>(cells: ArrayLike<Cell>, place: number): Cell[] => {
       const index = textColumns.indexOf(place);
       return rows.map((row) => cells[row * textColumns.length + index]);
     };
     const pathsOf = (place: number): string[] => cellsOf(batch.texts, place).map((cell) => pathIn(layout, cell));
-    const places = batch.lines.map((line) => `${file.path} line ${line}`);
+    const places = batch.lines.map((line) => file.placeOf(line));
     const faults: (Fault | undefined)[] = rows.map(() => undefined);
     for (const fault of batch.faults) {
       faults[fault.row] = faultAt(places[fault.row], {
@@ -105,7 +124,14 @@ export function* tableSamples(
           referenceNames.map((name, place) => [name, cells[place][row] || (options[name] ?? '')]),
         );
         try {
-          if (files) rowOf(table, row).set(onAxis(spec, files[row]));
+          if (files) {
+            const spectrum = readSpectrum(files[row]);
+            // The row keeps the values of a file with bad ones, so that training can see if they are all at the ends.
+            within(files[row], () => {
+              rowOf(table, row).set(placed(spec, spectrum, options.unit));
+              checkNumbers(spec, rowOf(table, row));
+            });
+          }
           calibrators[index]?.(rowOf(table, row), references);
         } catch (error) {
           faults[row] = faultAt(places[row], faultOf(error));
@@ -131,7 +157,7 @@ export function* tableSamples(
       return inputTable(spec, data);
     };
     let offset = 0;
-    const inputs = bindings.map(({ spec, numbers: own, mixed, pathColumn }, index) => {
+    const inputs = bindings.map(({ spec, numbers: own, mixed, pathColumn, placement }, index) => {
       if (mixed && spec.kind === 'features') return { spec, frame: encodeMixed(spec, mixed) };
       const files = pathColumn === undefined ? undefined : pathsOf(pathColumn);
       if (spec.kind === 'photo') return { spec, frame: photosOf(files ?? []) };
@@ -145,7 +171,8 @@ export function* tableSamples(
         own.map((_, column) => offset + column),
       );
       offset += own.length;
-      return { spec, frame: spec.kind === 'spectrum' ? finishSpectra(spec, index, data) : inputTable(spec, data) };
+      if (spec.kind === 'features') return { spec, frame: inputTable(spec, data) };
+      return { spec, frame: finishSpectra(spec, index, regridded(spec, placement as Placement, data)) };
     });
 
     const named = [...roles, ...notes.map((place): [string, number] => [file.header[place], place])];

@@ -106,6 +106,12 @@ export function absorbance(spectra: MatrixLike, { out }: OutputOption = {}): Mat
   return result;
 }
 
+/** From the ascending axis `from` to the bands `to`, by a cubic through the nearest bands, or a line where steps are uneven. */
+export function resample(spectra: MatrixLike, from: Vector, to: Vector): Matrix {
+  const x = toMatrix(spectra, 'spectra');
+  return { data: native.resample(x, toVector(from, 'from'), toVector(to, 'to')), rows: x.rows, cols: to.length };
+}
+
 export const FIELD_KINDS = ['gasf', 'gadf', 'mtf', 'recurrence'] as const;
 
 export interface FieldOptions extends OutputOption<Float32Array> {

@@ -1,5 +1,6 @@
 import { unseenTexts } from '../data/categories.js';
 import type { Samples } from '../data/samples.js';
+import { scaleFindings } from '../data/scale.js';
 import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
 import { type Fault, faultAt } from '../support/errors.js';
 import { argmax } from '../support/lists.js';
@@ -48,14 +49,15 @@ export function predictionFields(model: ModelContent): string[] {
 export function scoredBatch(samples: Samples, scored: Scored, classes: number): ScoredBatch {
   let rows = 0;
   const places = samples.faults.map((fault) => (fault ? -1 : rows++));
+  const scales = scaleFindings(samples.inputs);
   const faults = places.map((place, row) => {
-    const late = scored.faults.get(place);
+    const late = place < 0 ? undefined : (scales.get(row)?.fault ?? scored.faults.get(place));
     return late ? faultAt(samples.places[row], late) : samples.faults[row];
   });
   const answers = { data: scored.answers, rows, cols: classes || 1 };
   const doubts = places.map((_, row) => {
     const unseen = unseenTexts(samples.inputs, row);
-    return unseen.length > 0 ? `training never saw this value of ${unseen.join(', ')}` : undefined;
+    return unseen.length > 0 ? `training never saw this value of ${unseen.join(', ')}` : scales.get(row)?.doubt;
   });
   return { samples, faults, doubts, answers: rows === places.length ? answers : takeRows(answers, places) };
 }

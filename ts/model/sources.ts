@@ -16,7 +16,7 @@ import type { ModelContent } from './fitted.js';
 
 /** The options of `readDataset`. Those that shape the inputs or name groups are accepted, and have no effect here. */
 export interface ScoringOptions extends TableOptions {
-  /** Told of a table that goes unused, or of specimens that cannot be put together. */
+  /** Told of what is passed over or resampled, and of specimens that cannot be put together. */
   onWarning?: (message: string) => void;
 }
 
@@ -51,22 +51,20 @@ export function fromFiles(
   batchRows: number,
   labels: Pick<CheckedTableOptions, 'target' | 'grading'> = {},
 ): Source {
-  const { id, join, where, white, dark, specimen, axis, unit, onWarning } = checked(
+  const { id, join, where, white, dark, specimen, axis, unit, samples, onWarning } = checked(
     scoringOptions,
     given,
     'INVALID_OPTION',
     'options',
   );
   for (const spec of inputs) if (spec.kind === 'spectrum') checkAxisOptions(spec, { axis, unit });
-  const source = scoringFiles(
+  return scoringFiles(
     tablePaths(paths),
     inputs,
     roles,
-    { id, join, where, white, dark, specimen, ...labels },
+    { id, join, where, white, dark, specimen, unit, samples, note: onWarning, ...labels },
     batchRows,
   );
-  for (const warning of source.warnings) onWarning?.(warning);
-  return source;
 }
 
 /** Samples with their known answers in the column `target`. A model trained with a grade rule applies it to numbers. */

@@ -1,4 +1,4 @@
-use crate::{Matrix, run};
+use crate::{Matrix, arrays, run};
 use napi::{Result, bindgen_prelude::*};
 use napi_derive::napi;
 use sg_core::Error;
@@ -66,4 +66,19 @@ pub fn l2(mut values: Float64Array, bands: u32) -> Result<()> {
 #[napi(catch_unwind)]
 pub fn absorbance(mut values: Float64Array) {
     sg_encode::calibrate::absorbance(writable!(values));
+}
+
+#[napi(catch_unwind)]
+pub fn resample(x: Matrix, from: &[f64], to: &[f64]) -> Result<arrays::Float64Array> {
+    run(|| sg_encode::resample::resample(x.view()?, from, to)).map(Into::into)
+}
+
+#[napi(catch_unwind)]
+pub fn size_and_likeness(x: Matrix, probes: &[u32], profile: &[f64]) -> Result<arrays::Float64Array> {
+    run(|| sg_encode::survey::size_and_likeness(x.view()?, probes, profile)).map(Into::into)
+}
+
+#[napi(catch_unwind)]
+pub fn padding(x: Matrix) -> Result<arrays::Uint32Array> {
+    run(|| Ok(sg_encode::survey::padding(x.view()?))).map(Into::into)
 }

@@ -1,9 +1,15 @@
 use crate::arrays::*;
 use crate::run;
-use napi::Result;
+use napi::{Either, Result};
 use napi_derive::napi;
 use sg_core::Error;
-use sg_formats::table::{Columns, Table};
+use sg_formats::{
+    heic,
+    spectra::{self, Quantity, Unit},
+    table::{Columns, Table},
+    workbook,
+};
+use std::{fs::File, io::Cursor};
 
 #[napi]
 pub struct TableReader {
@@ -25,14 +31,18 @@ pub struct TableBatch {
     pub texts: Vec<String>,
     pub text_numbers: Float64Array,
     pub faults: Vec<RowFault>,
+    pub skipped: Vec<u32>,
 }
 
 #[napi]
 impl TableReader {
+    /// `source` is a path, or the text itself.
     #[napi(constructor, catch_unwind)]
-    pub fn new(path: String, known_columns: Vec<String>) -> Result<Self> {
-        let table =
-            run(|| Table::open(std::fs::File::open(path).map_err(|error| Error(error.to_string()))?, &known_columns))?;
+    pub fn new(source: Either<String, &[u8]>, known_columns: Vec<String>) -> Result<Self> {
+        let table = run(|| match source {
+            Either::A(path) => Table::open(File::open(path).map_err(|error| Error(error.to_string()))?, &known_columns),
+            Either::B(text) => Table::open(Cursor::new(text.to_vec()), &known_columns),
+        })?;
         Ok(Self { header: table.header.clone(), table: Some(table) })
     }
 
@@ -58,11 +68,90 @@ impl TableReader {
             texts: batch.texts,
             text_numbers: batch.text_numbers.into(),
             faults: faults.collect(),
+            skipped: batch.skipped,
         })
+    }
+
+    /// Closes the table.
+    #[napi(catch_unwind)]
+    pub fn transposed(&mut self) -> Result<Uint8Array> {
+        run(|| self.table.take().ok_or(Error("the table is closed".into()))?.transposed()).map(Into::into)
     }
 
     #[napi(catch_unwind)]
     pub fn close(&mut self) {
         self.table = None;
     }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Sheet {
+    pub name: String,
+    pub text: Uint8Array,
+    pub others: Vec<String>,
+}
+
+#[napi(catch_unwind)]
+pub fn read_sheet(file: &[u8], name: Option<String>) -> Result<Sheet> {
+    let sheet = run(|| workbook::read(file, name.as_deref()))?;
+    Ok(Sheet { name: sheet.name, text: sheet.text.into(), others: sheet.others })
+}
+
+#[napi(object, object_from_js = false)]
+pub struct StoredSpectrum {
+    /// Absent when it is that of the spectrum before.
+    pub axis: Option<Float64Array>,
+    pub values: Float64Array,
+    pub unit: Option<String>,
+    #[napi(ts_type = "'absorbance' | 'reflectance' | 'transmittance' | 'Kubelka-Munk' | 'raw counts'")]
+    pub quantity: Option<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct StoredSpectra {
+    pub spectra: Vec<StoredSpectrum>,
+    pub choice: Option<String>,
+}
+
+#[napi(catch_unwind)]
+pub fn spectra_format(head: &[u8]) -> Option<&'static str> {
+    spectra::recognise(head)
+}
+
+#[napi(catch_unwind)]
+pub fn read_spectra(file: &[u8]) -> Result<StoredSpectra> {
+    let found = run(|| spectra::read(file))?;
+    let mut last_axis = Vec::new();
+    let spectra = found.spectra.into_iter().map(|spectrum| StoredSpectrum {
+        axis: (spectrum.axis != last_axis).then(|| {
+            last_axis.clone_from(&spectrum.axis);
+            spectrum.axis.into()
+        }),
+        values: spectrum.values.into(),
+        unit: spectrum.unit.map(|unit| if unit == Unit::Wavenumbers { "cm-1" } else { "nm" }.into()),
+        quantity: spectrum.quantity.map(|quantity| {
+            match quantity {
+                Quantity::Absorbance => "absorbance",
+                Quantity::Reflectance => "reflectance",
+                Quantity::Transmittance => "transmittance",
+                Quantity::KubelkaMunk => "Kubelka-Munk",
+                Quantity::Counts => "raw counts",
+            }
+            .into()
+        }),
+    });
+    Ok(StoredSpectra { spectra: spectra.collect(), choice: found.choice })
+}
+
+#[napi(object, object_from_js = false)]
+pub struct RgbaImage {
+    pub width: u32,
+    pub height: u32,
+    pub data: Uint8Array,
+}
+
+#[napi(catch_unwind)]
+pub fn decode_heic(file: &[u8], most_pixels: u32) -> Result<RgbaImage> {
+    let image = run(|| heic::decode(file, most_pixels.into()))?;
+    Ok(RgbaImage { width: image.width, height: image.height, data: image.data.into() })
 }

@@ -2,9 +2,11 @@
 
 pub mod calibrate;
 pub mod field;
+pub mod resample;
 mod resize;
 pub mod savgol;
 pub mod scatter;
+pub mod survey;
 
 /// Variation this far below the level of a spectrum is rounding, not signal.
 const FLAT: f64 = 1e-12;

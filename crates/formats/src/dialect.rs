@@ -1,6 +1,6 @@
 //! Works out a table's separator and header row from its first rows.
 
-use crate::number::Decimals;
+use crate::{number::Decimals, summary::Summaries};
 use csv::{ByteRecord, Reader, ReaderBuilder};
 use std::io::Read;
 
@@ -13,6 +13,7 @@ pub struct Dialect {
     /// Rows above the header that are not blank.
     pub title_rows: usize,
     pub decimals: Decimals,
+    pub summaries: Summaries,
 }
 
 pub fn reader<R: Read>(source: R, delimiter: u8) -> Reader<R> {
@@ -40,7 +41,12 @@ pub fn sniff(head: &[u8], known: &[String]) -> Dialect {
         splits.iter().filter(|split| split.width > 1).min_by_key(|split| (!split.regular, !split.named, split.header));
     let best = best.filter(|split| split.regular || split.named || split.delimiter == b',').unwrap_or(&splits[3]);
     let cells = best.rows.iter().skip(best.header + 1).flatten();
-    Dialect { delimiter: best.delimiter, title_rows: best.header, decimals: Decimals::seen_in(cells, best.delimiter) }
+    Dialect {
+        delimiter: best.delimiter,
+        title_rows: best.header,
+        decimals: Decimals::seen_in(cells, best.delimiter),
+        summaries: Summaries::new(&best.rows[best.header.min(best.rows.len())..]),
+    }
 }
 
 /// The first rows as one delimiter divides them.

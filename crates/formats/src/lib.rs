@@ -1,6 +1,23 @@
-//! Readers whose speed matters.
+//! Readers of tables, instrument files and HEIC photos.
 
 mod dialect;
 mod feed;
+pub mod heic;
 mod number;
+pub mod spectra;
+mod summary;
 pub mod table;
+pub mod workbook;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use sg_core::Error;
+use std::io::Read;
+
+/// UTF-8, or UTF-16 with a byte-order mark.
+fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
+fn failure(error: impl ToString) -> Error {
+    Error(error.to_string())
+}

@@ -1,16 +1,20 @@
 //! The streaming reader of delimited text, for training and for scoring.
 
 use crate::{
+    decoded,
     dialect::{self, SAMPLE_ROWS, is_blank, used_width},
+    failure,
     feed::{Feed, MOST_ROW_BYTES},
     number::Decimals,
+    summary::Summaries,
 };
 use csv::ByteRecord;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use sg_core::{Error, Result, ensure};
 use std::io::{Cursor, Read};
 
 const MOST_COLUMNS: usize = 100_000;
+/// For a table that cannot be streamed: a sheet, or one with samples in columns.
+pub const MOST_HELD_BYTES: usize = 256 << 20;
 const HEAD_BYTES: u64 = 1 << 18;
 
 pub struct Table {
@@ -20,7 +24,8 @@ pub struct Table {
     decimals: Decimals,
     /// Trimmed, without blank cells at the end.
     pub header: Vec<String>,
-    header_cells: usize,
+    header_record: ByteRecord,
+    summaries: Summaries,
 }
 
 /// Something wrong with one row, which does not stop the others from being read.
@@ -52,20 +57,32 @@ pub struct Batch {
     pub text_numbers: Vec<f64>,
     /// The first fault of each row that has one.
     pub faults: Vec<Fault>,
+    /// The lines of rows that were passed over: totals, and the header again.
+    pub skipped: Vec<u32>,
 }
 
-fn failure(error: impl ToString) -> Error {
-    Error(error.to_string())
-}
-
+/// Without the `'` that keeps a spreadsheet from running the text as a formula.
 fn text_of(cell: &[u8]) -> String {
-    String::from_utf8_lossy(cell).trim().to_owned()
+    let text = String::from_utf8_lossy(cell);
+    let text = text.trim();
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text).to_owned()
+}
+
+/// Adds a cell to a line of tab-separated text.
+pub(crate) fn push_cell(line: &mut Vec<u8>, cell: &[u8]) {
+    let quoted = cell.iter().any(|byte| b"\t\";,|".contains(byte));
+    line.extend(quoted.then_some(b'"'));
+    for &byte in cell {
+        line.push(if matches!(byte, b'\n' | b'\r') { b' ' } else { byte });
+        line.extend((byte == b'"').then_some(byte));
+    }
+    line.extend(quoted.then_some(b'"'));
 }
 
 impl Table {
     /// Reads as far as the header. `known` are column names that help to tell it from a title.
     pub fn open(source: impl Read + 'static, known: &[String]) -> Result<Self> {
-        let mut source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let mut source = decoded(source);
         let mut head = Vec::new();
         let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
         let mut whole = false;
@@ -86,7 +103,8 @@ impl Table {
             delimiter: dialect.delimiter,
             decimals: dialect.decimals,
             header: Vec::new(),
-            header_cells: 0,
+            header_record: ByteRecord::new(),
+            summaries: dialect.summaries,
         };
         for _ in 0..=dialect.title_rows {
             ensure!(table.next_record()?.is_some(), "it is empty");
@@ -94,7 +112,7 @@ impl Table {
         let width = used_width(&table.record);
         ensure!(width <= MOST_COLUMNS, "a table may have {MOST_COLUMNS} columns, and this one has {width}");
         table.header = table.record.iter().take(width).map(text_of).collect();
-        table.header_cells = table.record.len();
+        table.header_record = table.record.clone();
         Ok(table)
     }
 
@@ -133,9 +151,13 @@ impl Table {
         let mut batch = Batch::default();
         while batch.lines.len() < rows {
             let Some(line) = self.next_record()? else { break };
+            if self.summaries.holds(&self.record) || self.record == self.header_record {
+                batch.skipped.push(line);
+                continue;
+            }
             let mut fault = None;
             let (cells, width) = (self.record.len(), self.header.len());
-            if cells < width || used_width(&self.record) > self.header_cells {
+            if cells < width || used_width(&self.record) > self.header_record.len() {
                 fault = Some((None, format!("has {cells} cells where the header has {width}")));
             }
             let cell = |column: usize| self.record.get(column).unwrap_or_default();
@@ -156,6 +178,30 @@ impl Table {
             batch.lines.push(line);
         }
         Ok(batch)
+    }
+
+    /// The header and the remaining rows as tab-separated text, with a line for each column.
+    pub fn transposed(mut self) -> Result<Vec<u8>> {
+        let mut lines = vec![Vec::new(); self.header.len()];
+        let mut bytes = 0;
+        loop {
+            for (column, line) in lines.iter_mut().enumerate() {
+                push_cell(line, self.record.get(column).unwrap_or_default());
+                line.push(b'\t');
+            }
+            bytes += self.record.as_slice().len() + lines.len();
+            ensure!(
+                bytes <= MOST_HELD_BYTES,
+                "a table with samples in columns may take {} MB, and this one is larger; put its samples in rows",
+                MOST_HELD_BYTES >> 20
+            );
+            let Some(line) = self.next_record()? else { return Ok(lines.join(&b'\n')) };
+            let (cells, width) = (self.record.len(), lines.len());
+            ensure!(
+                cells >= width && used_width(&self.record) <= width,
+                "line {line} has {cells} cells where the header has {width}"
+            );
+        }
     }
 }
 

@@ -1,0 +1,51 @@
+//! Quick looks at spectra as they are read: their size and shape, and what pads their ends.
+
+use sg_core::{Result, Rows, ensure};
+
+/// Padding ends in a jump this many times the next step, where a baseline of zeros rises smoothly.
+const JUMP: f64 = 4.0;
+
+/// At the bands `probes`: each row's root mean square, and then each one's correlation with `profile` (0 if either is flat).
+pub fn size_and_likeness(spectra: Rows, probes: &[u32], profile: &[f64]) -> Result<Vec<f64>> {
+    ensure!(probes.len() == profile.len(), "there are {} probes and {} values", probes.len(), profile.len());
+    ensure!(probes.iter().all(|&band| (band as usize) < spectra.cols()), "a probe lies beyond the last band");
+    let count = probes.len() as f64;
+    let centre = profile.iter().sum::<f64>() / count;
+    let spread: f64 = profile.iter().map(|value| (value - centre).powi(2)).sum();
+    let measure = |row: &[f64]| {
+        let (mut sum, mut squares, mut products) = (0.0, 0.0, 0.0);
+        for (&band, usual) in probes.iter().zip(profile) {
+            let value = row[band as usize];
+            (sum, squares, products) = (sum + value, squares + value * value, products + value * (usual - centre));
+        }
+        let variation = squares - sum * sum / count;
+        let is_flat = variation <= 1e-12 * squares || spread == 0.0;
+        ((squares / count).sqrt(), if is_flat { 0.0 } else { products / (variation * spread).sqrt() })
+    };
+    let (sizes, likenesses): (Vec<f64>, Vec<f64>) = spectra.iter().map(measure).unzip();
+    Ok([sizes, likenesses].concat())
+}
+
+/// How many bands at the start of each row, and then at the end of each, are not measurements:
+/// those that are not numbers, zeros
+/// that end in a jump, and those that are the same in every row or repeat their neighbour in every row.
+pub fn padding(spectra: Rows) -> Vec<u32> {
+    let bands = spectra.cols();
+    let ends = [|band: usize, _: usize| band, |band: usize, bands: usize| bands - 1 - band].map(|inward| {
+        let at = |row: &[f64], band: usize| if band < bands { row[inward(band, bands)] } else { f64::NAN };
+        let is_idle = |&band: &usize| {
+            let first = spectra.iter().next().map_or(0.0, |row| at(row, band));
+            spectra.iter().all(|row| at(row, band) == first)
+                || spectra.iter().all(|row| at(row, band) == at(row, band + 1))
+        };
+        let idle = (0..bands).take_while(is_idle).count();
+        let own = |row: &[f64]| {
+            let invalid = (idle..bands).find(|&band| at(row, band).is_finite()).unwrap_or(bands);
+            let zeros = (invalid..bands).find(|&band| at(row, band) != 0.0).unwrap_or(bands);
+            let jumps = at(row, zeros).abs() > JUMP * (at(row, zeros + 1) - at(row, zeros)).abs();
+            (if jumps { zeros } else { invalid }) as u32
+        };
+        spectra.iter().map(own).collect::<Vec<_>>()
+    });
+    ends.concat()
+}

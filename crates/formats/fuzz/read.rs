@@ -1,0 +1,26 @@
+//! With files of one format in CORPUS, from this folder:
+//! `RUSTFLAGS="-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 -Cllvm-args=-sanitizer-coverage-trace-compares
+//! -Cllvm-args=-sanitizer-coverage-inline-8bit-counters" cargo run --release --target host-tuple -- CORPUS`
+#![no_main]
+
+use sg_formats::{
+    spectra,
+    table::{Columns, Table},
+    workbook,
+};
+use std::io::Cursor;
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+    if file.starts_with(b"PK") {
+        let _ = workbook::read(file, None);
+    } else if spectra::recognise(file).is_some() {
+        for spectrum in spectra::read(file).into_iter().flat_map(|found| found.spectra) {
+            assert_eq!(spectrum.axis.len(), spectrum.values.len());
+        }
+    } else {
+        let open = |text: Vec<u8>| Table::open(Cursor::new(text), &["id".into()]);
+        let columns = Columns { numbers: vec![1], texts: vec![0], notes: vec![2] };
+        let _ = open(file.to_vec()).and_then(|mut table| table.read(1000, &columns));
+        let _ = open(file.to_vec()).and_then(Table::transposed).and_then(open);
+    }
+});

@@ -1,0 +1,279 @@
+//! One spectrum as columns of text, under any preamble: Ocean Optics, NIRscan, InnoSpectra, DPT, and plain exports.
+//! The data is found by its shape, since the preamble is in the operator's language and encoding.
+
+use super::{
+    HEAD_BYTES, INTERFEROGRAM, MOST_BANDS, Quantity, Spectra, Spectrum, Unit, check_bands,
+    words::{mentions, names_reference, quantity_in, unit_in},
+};
+use crate::{decoded, number::Decimals};
+use sg_core::{Error, Result, ensure};
+use std::io::Read;
+
+/// The axis, the dark, reference and sample signals, and what is worked out from them.
+const MOST_COLUMNS: usize = 7;
+const LONGEST_LINE: usize = 400;
+const FEWEST_ROWS: usize = 3;
+/// More rows than any list of coefficients in a preamble has.
+const SECOND_BLOCK_ROWS: usize = 10;
+/// Ocean Optics puts this before the data, in any language, and in most of its programs after it too.
+const OCEAN_MARK: &str = ">>>>>";
+/// An instrument's last band lies this close to the end of the range that was asked of it, in nm.
+const END_TOLERANCE: f64 = 15.0;
+
+pub fn text_of(file: &[u8]) -> String {
+    let mut bytes = Vec::new();
+    decoded(file).read_to_end(&mut bytes).expect("reading from memory cannot fail");
+    String::from_utf8_lossy(&bytes).replace("\r\n", "\n")
+}
+
+/// The lines that are not blank, with their numbers.
+pub fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !line.trim().is_empty())
+}
+
+fn cells_of(line: &str) -> Vec<&str> {
+    let line = line.trim_matches([' ', '\x1a']);
+    let separator = ["\t", ";", "|", "\",\"", ", "].into_iter().find(|separator| line.contains(separator));
+    let spaced = || line.contains(' ') && line.split_whitespace().all(|cell| value_of(cell).is_some());
+    let mut cells: Vec<&str> = match separator {
+        Some(separator) => line.split(separator).collect(),
+        None if spaced() => line.split_whitespace().collect(),
+        None => line.split(',').collect(),
+    };
+    cells.iter_mut().for_each(|cell| *cell = cell.trim().trim_matches('"'));
+    cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+    cells
+}
+
+/// NaN for the ways in which programs write that there is no value.
+fn value_of(cell: &str) -> Option<f64> {
+    const NONE: [&str; 11] =
+        ["nan", "#nan", "na", "n/a", "#n/a", "inf", "infinity", "∞", "\u{fffd}", "1.#inf", "1.#ind"];
+    let is_none = || NONE.iter().any(|word| cell.trim_start_matches(['-', '+']).eq_ignore_ascii_case(word));
+    Decimals::EITHER.parse(cell.as_bytes()).or_else(|| is_none().then_some(f64::NAN))
+}
+
+/// Lines of numbers that follow each other and have as many each.
+struct Block {
+    columns: Vec<Vec<f64>>,
+    /// The numbers of its first and last lines.
+    lines: [usize; 2],
+    /// Whether a decimal point was seen, and a decimal comma.
+    marks: [bool; 2],
+}
+
+impl Block {
+    fn rows(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    /// Whether the first column runs one way, but for the overlaps of spliced detectors.
+    fn has_axis(&self) -> bool {
+        let steps = || self.columns[0].windows(2);
+        let (up, down) = (steps().filter(|s| s[0] < s[1]).count(), steps().filter(|s| s[0] > s[1]).count());
+        self.rows() >= FEWEST_ROWS && 10 * up.max(down) >= 9 * (self.rows() - 1)
+    }
+}
+
+/// The longest block, and the first line of any other that is too long to be part of a preamble.
+fn find_block(text: &str) -> (Option<Block>, Option<usize>) {
+    let (mut longest, mut current, mut rival): (Option<Block>, Option<Block>, _) = (None, None, None);
+    let is_comment = |line: &str| line.starts_with(['#', ';', '%']) || cells_of(line).is_empty();
+    let lines = lines_of(text).filter(|(_, line)| line.len() > LONGEST_LINE || !is_comment(line));
+    for (number, line) in lines.chain([(0, "")]) {
+        let cells = if line.len() > LONGEST_LINE { Vec::new() } else { cells_of(line) };
+        let row: Option<Vec<f64>> = cells.iter().map(|cell| value_of(cell)).collect();
+        let row = row.filter(|row| (2..=MOST_COLUMNS).contains(&row.len()) && row[0].is_finite());
+        if let Some(ended) = current.take_if(|block| row.as_ref().is_none_or(|row| row.len() != block.columns.len())) {
+            let is_longer = longest.as_ref().is_none_or(|block| ended.rows() > block.rows());
+            let lesser = if is_longer { longest.replace(ended) } else { Some(ended) };
+            rival = rival.or(lesser.filter(|block| block.rows() >= SECOND_BLOCK_ROWS).map(|block| block.lines[0]));
+        }
+        let Some(row) = row else { continue };
+        let block = current.get_or_insert_with(|| Block {
+            columns: vec![Vec::new(); row.len()],
+            lines: [number; 2],
+            marks: [false; 2],
+        });
+        block.lines[1] = number;
+        block.columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
+        for (seen, mark) in block.marks.iter_mut().zip(['.', ',']) {
+            *seen |= cells.iter().any(|cell| cell.contains(mark));
+        }
+        if block.rows() > MOST_BANDS {
+            return (current, None);
+        }
+    }
+    (longest.filter(Block::has_axis), rival)
+}
+
+/// The lines above a block, nearest first.
+fn preamble_of<'a>(text: &'a str, block: &Block) -> Vec<&'a str> {
+    let above = lines_of(text).take_while(|(number, _)| *number < block.lines[0]);
+    above.map(|(_, line)| line).collect::<Vec<_>>().into_iter().rev().collect()
+}
+
+/// Each column's heading: the cells of up to two lines just above the block, as for a name and a unit.
+fn headings_of(preamble: &[&str], width: usize) -> Vec<String> {
+    let cells = |line: &&str| -> Option<Vec<String>> {
+        let line = line.trim_start_matches(['#', '%']);
+        let splits = [cells_of(line), line.split_whitespace().collect()];
+        Some(splits.into_iter().find(|cells| cells.len() == width)?.into_iter().map(String::from).collect())
+    };
+    let mut rows: Vec<_> = preamble.iter().take(2).map_while(cells).collect();
+    if rows.first().is_none_or(|units| !units[0].starts_with(['[', '(']) && units[0] != "nm") {
+        rows.truncate(1);
+    }
+    (0..width).map(|column| Vec::from_iter(rows.iter().rev().map(|row| row[column].as_str())).join(" ")).collect()
+}
+
+/// The column of the finished spectrum. None where the columns are several samples, which makes the file a table.
+fn finished_column(columns: &[Vec<f64>], headings: &[String]) -> Option<(usize, Option<Quantity>)> {
+    let quantities: Vec<_> = headings.iter().map(|heading| quantity_in(heading)).collect();
+    if columns.len() == 2 {
+        return Some((1, quantities[1]));
+    }
+    // Jaz heads its columns W, D, R, S and P, for processed.
+    if headings[0] == "W" {
+        let column_of = |letter| headings.iter().position(|heading| heading == letter);
+        return column_of("P").map(|column| (column, None)).or(column_of("S").map(|at| (at, Some(Quantity::Counts))));
+    }
+    let is_finished = |&column: &usize| quantities[column].is_some_and(|quantity| quantity != Quantity::Counts);
+    let finished: Vec<usize> = (1..columns.len()).filter(is_finished).collect();
+    let samples: Vec<usize> = (1..columns.len()).filter(|&column| !names_reference(&headings[column])).collect();
+    let beside_signals = quantities[1..].contains(&Some(Quantity::Counts))
+        || samples.len() < columns.len() - 1
+        || finished.len() == columns.len() - 1;
+    match finished[..] {
+        [first, ref rest @ ..] if beside_signals && rest.iter().all(|&at| quantities[at] != quantities[first]) => {
+            Some((first, quantities[first]))
+        }
+        _ => worked_out_column(columns).or((samples.len() == 1).then(|| (samples[0], Some(Quantity::Counts)))),
+    }
+}
+
+/// Whatever the headings say: a column that is the ratio of two others, less a dark one, or that ratio's absorbance.
+fn worked_out_column(columns: &[Vec<f64>]) -> Option<(usize, Option<Quantity>)> {
+    const PROBES: usize = 20;
+    let rows = columns[0].len();
+    let probes = || (0..PROBES).map(|probe| probe * rows / PROBES);
+    let width = if rows >= PROBES { columns.len() } else { 0 };
+    let others = move |taken: [usize; 3]| (1..width).filter(move |column| !taken.contains(column));
+    let forms: [(fn(f64) -> f64, _); 3] =
+        [(|ratio| -ratio.log10(), Some(Quantity::Absorbance)), (|ratio| ratio, None), (|ratio| 100.0 * ratio, None)];
+    let mut fits = Vec::new();
+    for (result, sample) in others([0; 3]).flat_map(|result| others([result; 3]).map(move |sample| (result, sample))) {
+        for white in others([result, sample, 0]) {
+            for dark in others([result, sample, white]).map(Some).chain([None]) {
+                let less_dark =
+                    |column: usize, row: usize| columns[column][row] - dark.map_or(0.0, |at| columns[at][row]);
+                for (form, quantity) in forms {
+                    let agrees = |&row: &usize| {
+                        (form(less_dark(sample, row) / less_dark(white, row)) / columns[result][row] - 1.0).abs() < 1e-3
+                    };
+                    fits.extend((4 * probes().filter(agrees).count() >= 3 * PROBES).then_some((result, quantity)));
+                }
+            }
+        }
+    }
+    // A ratio times its reference is the sample, so several columns may fit; signals are the larger.
+    let size = |column: usize| probes().map(|row| columns[column][row].abs()).sum::<f64>();
+    fits.into_iter().min_by(|a, b| size(a.0).total_cmp(&size(b.0)))
+}
+
+fn is_ocean(line: &str) -> bool {
+    line.starts_with(OCEAN_MARK)
+}
+
+pub fn recognises(head: &[u8]) -> bool {
+    let text = text_of(head);
+    let whole_lines = if head.len() < HEAD_BYTES { text.len() } else { text.rfind(['\n', '\r']).unwrap_or(0) };
+    find_block(&text[..whole_lines]).0.is_some_and(|block| {
+        let headings = headings_of(&preamble_of(&text, &block), block.columns.len());
+        let names_samples = headings[0].eq_ignore_ascii_case("id") || mentions(&headings[0], &["sample", "_id"]);
+        let are_ids =
+            names_samples && !headings[0].contains(':') && block.columns[0].iter().all(|id| id.fract() == 0.0);
+        !are_ids && finished_column(&block.columns, &headings).is_some()
+    })
+}
+
+pub fn read(file: &[u8]) -> Result<Spectra> {
+    let text = text_of(file);
+    let (block, rival) = find_block(&text);
+    let block = block.ok_or(Error("its first column is not an axis that runs one way".into()))?;
+    check_bands(block.rows())?;
+    let preamble = preamble_of(&text, &block);
+    let headings = headings_of(&preamble, block.columns.len());
+    check_whole(&text, &block, &preamble)?;
+    if let Some(line) = rival {
+        let first = block.lines[0];
+        return Err(Error(format!(
+            "it has numbers from line {first} and from line {line}; keep one spectrum in a file"
+        )));
+    }
+    ensure!(
+        block.marks != [true; 2],
+        "its numbers have both points and commas, so either could mark thousands; write them with one decimal mark"
+    );
+    let is_numbered = block.columns[0].windows(2).all(|pair| (pair[1] - pair[0]).abs() == 1.0)
+        && block.columns[0].iter().any(|&band| band <= 1.0);
+    ensure!(!(is_numbered && is_interferogram(&block.columns[1])), "{INTERFEROGRAM}");
+
+    let (column, quantity) =
+        finished_column(&block.columns, &headings).ok_or(Error("none of its columns is a finished spectrum".into()))?;
+    // A line that holds little but the word, as `Reflectance` or `Y units: %T`, says what the values are.
+    let stated = || {
+        let said = preamble.iter().take(3).filter(|line| line.len() < 24 && !line.contains(['_', '.']));
+        said.filter_map(|line| quantity_in(line)).find(|&quantity| quantity != Quantity::Counts)
+    };
+    let ocean_unit = preamble.iter().any(|line| is_ocean(line)).then(|| {
+        let mode = preamble.iter().find(|line| mentions(line, &["axis mode"]));
+        mode.and_then(|line| unit_in(line)).unwrap_or(Unit::Nanometres)
+    });
+    let unit = unit_in(&headings[0]).or(ocean_unit).filter(|_| !is_numbered);
+    let mut found = Spectra::default();
+    if block.columns.len() > 2 {
+        found.choice = Some(format!("column {} of {}, \"{}\"", column + 1, block.columns.len(), headings[column]));
+    }
+    let (axis, values) = (block.columns[0].clone(), block.columns[column].clone());
+    found.push(Spectrum { axis, values, unit, quantity: quantity.or_else(stated) })?;
+    Ok(found)
+}
+
+/// An interferogram swings both ways, far beyond its usual size, at its centre burst.
+fn is_interferogram(values: &[f64]) -> bool {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    let usual = values.iter().map(|value| (value - mean).abs()).sum::<f64>() / values.len() as f64;
+    [1.0, -1.0].iter().all(|side| values.iter().any(|value| side * (value - mean) > 20.0 * usual))
+}
+
+/// Fails if a line that should be data breaks the block off, or the preamble says that there should be more.
+fn check_whole(text: &str, block: &Block, preamble: &[&str]) -> Result<()> {
+    let axis = &block.columns[0];
+    let (rows, last) = (axis.len(), axis[axis.len() - 1]);
+    let first_number = |line: &str| value_of(line.trim_start().split([' ', '\t', ';', ',', '|']).next()?);
+    let above = lines_of(text).take_while(|(number, _)| *number < block.lines[0]).last();
+    let below = || lines_of(text).skip_while(|(number, _)| *number <= block.lines[1]);
+    let continues = |line: &str| {
+        first_number(line).is_some_and(|band| (band - axis[0]).abs() <= 2.0 * (axis[1] - axis[0]).abs() + 1.0)
+    };
+    let broken = below().take(2).any(|(_, line)| first_number(line).is_some()).then(|| below().next()).flatten();
+    let two_above = preamble.iter().take(2).any(|line| continues(line));
+    if let Some((number, line)) = broken.or(above.filter(|_| two_above && axis[0] > 10.0)) {
+        let shown: String = line.trim().chars().take(40).collect();
+        return Err(Error(format!("line {number} is cut short or not a row of numbers: \"{shown}\"; correct it")));
+    }
+    let closed = below().next().is_some_and(|(_, line)| is_ocean(line));
+    let above_mark = preamble.iter().skip_while(|line| !is_ocean(line)).nth(1).filter(|_| !closed);
+    let pixels =
+        above_mark.filter(|line| mentions(line, &["xel"])).and_then(|line| value_of(line.rsplit(':').next()?.trim()));
+    if let Some(pixels) = pixels {
+        ensure!(rows as f64 >= pixels, "it is cut short: it states {pixels} pixels and has {rows}; copy it again");
+    }
+    let end_line = preamble.iter().find(|line| line.to_lowercase().starts_with("end wavelength"));
+    if let Some(end) = end_line.and_then(|line| value_of(cells_of(line).get(1)?)) {
+        let reached = last.max(axis[0]);
+        ensure!(reached >= end - END_TOLERANCE, "it is cut short: it ends at {reached} nm, not {end}; copy it again");
+    }
+    Ok(())
+}

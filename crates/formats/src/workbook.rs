@@ -1,0 +1,135 @@
+//! One sheet of an xlsx workbook as tab-separated text, a line to a row, for the table reader.
+
+use crate::{
+    failure,
+    table::{MOST_HELD_BYTES, push_cell},
+};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use sg_core::{Error, Result, ensure};
+use std::io::{self, Cursor, Read};
+
+const MOST_UNZIPPED_BYTES: u64 = 512 << 20;
+/// Excel's own limits.
+const MOST_ROWS: u32 = 1 << 20;
+const MOST_COLUMNS: u32 = 1 << 14;
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub struct Sheet {
+    pub name: String,
+    pub text: Vec<u8>,
+    /// The other visible sheets that hold something, when none was asked for.
+    pub others: Vec<String>,
+}
+
+fn damaged(error: impl ToString) -> Error {
+    Error(format!("it is cut short, damaged or not an xlsx workbook ({})", error.to_string()))
+}
+
+/// The sheet of this name, or else the visible one with the most cells.
+pub fn read(file: &[u8], wanted: Option<&str>) -> Result<Sheet> {
+    check_unzipped_size(file)?;
+    let mut workbook = Xlsx::new(Cursor::new(file)).map_err(damaged)?;
+    let sheets = workbook.sheets_metadata().to_vec();
+    let eligible = sheets.iter().filter(|sheet| match wanted {
+        Some(name) => sheet.name.to_lowercase() == name.to_lowercase(),
+        None => sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible,
+    });
+    let mut names = Vec::new();
+    let mut largest: Option<(usize, &String, Vec<u8>)> = None;
+    let mut room = MOST_HELD_BYTES;
+    for sheet in eligible {
+        let (cells, text) = sheet_text(&mut workbook, &sheet.name, room)?;
+        room -= text.len();
+        names.extend((cells > 0).then(|| sheet.name.clone()));
+        if largest.as_ref().is_none_or(|(most, ..)| cells > *most) {
+            largest = Some((cells, &sheet.name, text));
+        }
+    }
+    let Some((_, name, text)) = largest else {
+        let all = workbook.sheet_names().join(", ");
+        return Err(Error(format!("it has no sheet \"{}\"; its sheets are {all}", wanted.unwrap_or("to read"))));
+    };
+    names.retain(|other| other != name);
+    Ok(Sheet { name: name.clone(), text, others: names })
+}
+
+/// By what the parts claim, which is quick, and then by what they really hold.
+fn check_unzipped_size(file: &[u8]) -> Result<()> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(file)).map_err(damaged)?;
+    let mut total = 0u64;
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(damaged)?;
+        let claimed = part.size();
+        total = total.saturating_add(claimed);
+        ensure!(
+            total <= MOST_UNZIPPED_BYTES,
+            "a workbook may unzip to {} MB, and this one is larger; save the sheet as CSV",
+            MOST_UNZIPPED_BYTES >> 20
+        );
+        if io::copy(&mut part.take(claimed + 1), &mut io::sink()).map_err(damaged)? != claimed {
+            return Err(damaged("a part is not of the size that it claims"));
+        }
+    }
+    Ok(())
+}
+
+/// Also gives the number of cells that hold something.
+fn sheet_text(workbook: &mut Workbook, name: &str, room: usize) -> Result<(usize, Vec<u8>)> {
+    let too_large = || failure(format!("its cells take more than {} MB; save the sheet as CSV", MOST_HELD_BYTES >> 20));
+    let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
+    // Each row's number, last column and text.
+    let mut rows: Vec<(u32, u32, Vec<u8>)> = Vec::new();
+    let (mut cells, mut bytes) = (0, 0);
+    while let Some(cell) = reader.next_cell().map_err(damaged)? {
+        let (text, (row, column)) = (text_of(cell.get_value()), cell.get_position());
+        if text.is_empty() {
+            continue;
+        }
+        let in_order = rows.last().is_none_or(|last| (last.0, last.1) < (row, column));
+        if !in_order || row >= MOST_ROWS || column >= MOST_COLUMNS {
+            return Err(damaged("a cell is out of place"));
+        }
+        if rows.last().is_none_or(|last| last.0 != row) {
+            rows.push((row, 0, Vec::new()));
+        }
+        let (_, last_column, line) = rows.last_mut().expect("a row was just added");
+        let before = line.len();
+        line.resize(before + (column - *last_column) as usize, b'\t');
+        push_cell(line, text.as_bytes());
+        (*last_column, cells, bytes) = (column, cells + 1, bytes + line.len() - before);
+        if bytes > room {
+            return Err(too_large());
+        }
+    }
+    let width = rows.iter().map(|row| row.1).max().unwrap_or(0);
+    let (mut text, mut lines) = (Vec::new(), 0);
+    for (row, last_column, line) in rows {
+        text.resize(text.len() + (row - lines) as usize, b'\n');
+        text.extend(line);
+        text.resize(text.len() + (width - last_column) as usize, b'\t');
+        lines = row;
+        if text.len() > room {
+            return Err(too_large());
+        }
+    }
+    Ok((cells, text))
+}
+
+fn text_of(value: &DataRef) -> String {
+    match value {
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::SharedString(text) => text.to_string(),
+        DataRef::Bool(truth) => truth.to_string().to_uppercase(),
+        DataRef::DateTime(time) if time.is_datetime() && (1.0..3e6).contains(&time.as_f64()) => {
+            let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
+            let text = format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}");
+            text.trim_end_matches(" 00:00:00").into()
+        }
+        DataRef::DateTime(time) => time.as_f64().to_string(),
+        DataRef::Error(error) => error.to_string(),
+        DataRef::Empty => String::new(),
+    }
+}

@@ -1,0 +1,93 @@
+// One axis for training spectra that come on several grids: the commonest, within the range that all cover.
+import { fail, within } from '../support/errors.js';
+import { argmax, groupBy } from '../support/lists.js';
+import { counted } from '../support/text.js';
+import { type Bands, coveredBands, describeAxis, isIndex, narrowed, spectrumSpec } from './axis.js';
+import type { SpectrumSpec } from './inputs.js';
+import { matching } from './join.js';
+import type { Layout } from './layout.js';
+import { type CheckedTableOptions, conditionsOf } from './options.js';
+import { columnOf } from './samples.js';
+import { readSpectrumFile } from './spectrum-file.js';
+import { pathIn, referencesOf, tableSamples } from './table-samples.js';
+
+const BATCH_ROWS = 4096;
+const FEWEST_BANDS = 3;
+
+interface Grid extends Bands {
+  /** The first file that has it, and how many do. */
+  path: string;
+  count: number;
+}
+
+/** The spectrum files of the rows that this table alone does not leave out. */
+function filesOf(layout: Layout, options: CheckedTableOptions): string[] {
+  const column = layout.paths.spectrum as number;
+  const where = options.where?.filter((_, index) => layout.roles.has(conditionsOf(options)[index].column));
+  return [...tableSamples({ layout, bindings: [], notes: [column] }, {}, BATCH_ROWS)].flatMap((batch) => {
+    const samples = matching(batch, { where });
+    const targets = columnOf(samples, options.target ?? '')?.texts;
+    const cells = columnOf(samples, layout.file.header[column])?.texts ?? [];
+    return cells.filter((cell, row) => cell && targets?.[row] !== '').map((cell) => pathIn(layout, cell));
+  });
+}
+
+function gridsOf(tables: Layout[], options: CheckedTableOptions): Grid[] {
+  if (tables[0].spectra.length > 0)
+    return tables.map(({ spectra, file }) => ({ ...spectra[0], path: file.path, count: 1 }));
+  if (tables[0].paths.spectrum === undefined) return [];
+  const grids = new Map<string, Grid>();
+  let firstError: unknown;
+  for (const path of tables.flatMap((layout) => filesOf(layout, options))) {
+    try {
+      const { header, unit, quantity } = readSpectrumFile(path);
+      const key = [header.length, header[0], header[header.length >> 1], header.at(-1), unit, quantity].join();
+      const grid = grids.get(key) ?? { header, unit, quantity, path, count: 0 };
+      grids.set(key, { ...grid, count: grid.count + 1 });
+    } catch (error) {
+      // It is reported with its row, unless that is left out.
+      firstError ??= error;
+    }
+  }
+  if (grids.size === 0 && firstError) throw firstError;
+  return [...grids.values()];
+}
+
+/** What most of the files that say so hold. */
+function commonestQuantity(grids: Grid[]): Grid['quantity'] {
+  const stated = grids.filter(({ quantity }) => quantity);
+  const groups = [...groupBy(stated, ({ quantity }) => quantity).values()];
+  return groups[argmax(groups.map((same) => same.reduce((sum, { count }) => sum + count, 0)))]?.[0].quantity;
+}
+
+/** The spectral input of a stack of tables, if it has one. `claimName` is called only then. */
+export function commonSpectrum(
+  tables: Layout[],
+  options: CheckedTableOptions,
+  claimName: () => string,
+): SpectrumSpec | undefined {
+  const grids = gridsOf(tables, options);
+  if (grids.length === 0) return undefined;
+  const usual = grids[argmax(grids.map(({ count }) => count))];
+  const bands = { ...usual, quantity: commonestQuantity(grids) };
+  const references = referencesOf(tables[0], options);
+  const name = claimName();
+  const whole = within(usual.path, () => spectrumSpec(name, bands, references, options));
+  // Numbered bands have no range to share; those that differ in number are refused with their rows.
+  if (options.axis || grids.some(({ header }) => isIndex(header))) return whole;
+
+  const covered = grids.map((grid) => coveredBands(whole, { ...grid, unit: grid.unit ?? options.unit }));
+  const [latest, earliest] = [argmax(covered.map(([first]) => first)), argmax(covered.map(([, end]) => -end))];
+  const spec = narrowed(whole, covered[latest][0], covered[earliest][1]);
+  const described = (...some: Grid[]): string =>
+    [...new Set(some)].map(({ path, header, unit }) => `${path} has ${describeAxis(header, unit)}`).join('; ');
+  const limits = described(usual, grids[latest], grids[earliest]);
+  if (spec.axis.length < Math.min(FEWEST_BANDS, whole.axis.length))
+    fail('AXIS_MISMATCH', `the spectra of "${name}" have no range in common: ${limits}`);
+  const distinct = new Set(grids.map(({ header }) => describeAxis(header))).size;
+  if (distinct > 1) {
+    const common = `their common range, ${describeAxis(spec.axis, spec.unit)}`;
+    options.note?.(`"${name}" comes on ${counted(distinct, 'grid')}, and is resampled to ${common} (${limits})`);
+  }
+  return spec;
+}

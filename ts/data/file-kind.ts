@@ -1,0 +1,127 @@
+// What a file is, by its content: extensions vary, and files get misnamed.
+import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { native } from '../native/addon.js';
+import { fail } from '../support/errors.js';
+import { unreadable } from '../support/files.js';
+
+const HEAD_BYTES = 1 << 16;
+const MEGABYTE = 1 << 20;
+
+/** A `table` is any workbook, and any text that is not one spectrum. */
+export type FileKind = 'spectra' | 'table' | 'photo' | 'model' | 'unknown';
+
+export interface FileType {
+  kind: FileKind;
+  format: string;
+}
+
+/** Each is matched against the file's first bytes, as Latin-1. */
+const MARKS: [RegExp, FileKind, format: string][] = [
+  [/^$/, 'unknown', 'empty'],
+  [/^\xff\xd8\xff/, 'photo', 'JPEG'],
+  [/^\x89PNG/, 'photo', 'PNG'],
+  [/^(II[*+]\0|MM\0[*+])/, 'photo', 'TIFF'],
+  [/^RIFF....WEBP/s, 'photo', 'WebP'],
+  [/^GIF8[79]a/, 'photo', 'GIF'],
+  [/^....ftyp(....){0,8}avi[fs]/s, 'photo', 'AVIF'],
+  [/^....ftyp(hei[cxms]|hev[cx]|m[is]f1)/s, 'photo', 'HEIC'],
+  [/^BM....\0{4}/s, 'unknown', 'a BMP image; save it as PNG'],
+  [/^PK\p{Cc}{2}/u, 'table', 'xlsx'],
+  [/^\xd0\xcf.\xe0/s, 'unknown', 'an old or locked Excel file, or another OLE one; save it as xlsx or text'],
+  [/^....\0{4}\{"/s, 'model', 'spectrograde'],
+];
+
+/** Only for files whose content says nothing, so that a broken one is reported as what it was meant to be. */
+const EXTENSIONS: [RegExp, FileKind][] = [
+  [/\.(jpe?g|jpe|jfif|png|tiff?|webp|avif|gif|bmp|hei[cf]|jxl|dng)$/i, 'photo'],
+  [/\.(sp[acg]|asd|j?dx|jcm|dpt|jaz|\d{1,3})$/i, 'spectra'],
+  [/\.sgm$/i, 'model'],
+];
+
+export function typeOfBytes(bytes: Uint8Array): FileType {
+  const start = Buffer.from(bytes.subarray(0, 1024)).toString('latin1');
+  const mark = MARKS.find(([pattern]) => pattern.test(start));
+  if (mark) return { kind: mark[1], format: mark[2] };
+  const format = native.spectraFormat(bytes.subarray(0, HEAD_BYTES));
+  if (format) return { kind: 'spectra', format };
+  return start.includes('\0') && !/^(\xff\xfe|\xfe\xff)/.test(start)
+    ? { kind: 'unknown', format: 'binary (it has NUL bytes), in no format that spectrograde reads' }
+    : { kind: 'table', format: 'text' };
+}
+
+export function typeOfFile(path: string): FileType {
+  const head = Buffer.allocUnsafe(Math.min(HEAD_BYTES, sizeOf(path)));
+  try {
+    const file = openSync(path, 'r');
+    try {
+      return typeOfBytes(head.subarray(0, readSync(file, head)));
+    } finally {
+      closeSync(file);
+    }
+  } catch (error) {
+    return unreadable(path, error);
+  }
+}
+
+export function kindByName(path: string): FileKind | undefined {
+  return EXTENSIONS.find(([pattern]) => pattern.test(path))?.[1];
+}
+
+/** What a file is, or was meant to be if it is missing or broken. */
+export function likelyType(path: string): FileType {
+  const [file] = splitPart(path);
+  let type: FileType = { kind: 'unknown', format: 'unreadable' };
+  try {
+    type = typeOfFile(file);
+  } catch {
+    // Whoever reads the file says what is wrong with it.
+  }
+  const isVague = type.kind === 'unknown' || (type.kind === 'table' && type.format === 'text');
+  const named = isVague ? kindByName(file) : undefined;
+  // A name that ends in a number is too common to make spectra of a text.
+  return named && !(type.kind === 'table' && /\.\d+$/.test(file)) ? { ...type, kind: named } : type;
+}
+
+/** As it ends the sentence "the file is ...". */
+export function describeType({ kind, format }: FileType): string {
+  const phrases: Partial<Record<FileKind, string>> = {
+    unknown: format,
+    table: format === 'text' ? 'text' : 'a workbook or zip archive',
+    spectra: `a file of spectra (${format})`,
+    model: 'a model',
+  };
+  return phrases[kind] ?? `a ${kind} (${format})`;
+}
+
+/** `FILE#PART` names a sheet of a workbook, or one of a file's spectra. */
+export function splitPart(path: string): [file: string, part?: string] {
+  const at = path.lastIndexOf('#');
+  return at > 0 && !existsSync(path) && existsSync(path.slice(0, at))
+    ? [path.slice(0, at), path.slice(at + 1)]
+    : [path];
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+function sizeOf(path: string): number {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new Error('it is not a regular file');
+    return stats.size;
+  } catch (error) {
+    return unreadable(path, error);
+  }
+}
+
+/** The whole of a file that may take `megabytes` at most. */
+export function readLimited(path: string, what: string, megabytes: number): Buffer {
+  const size = Math.ceil(sizeOf(path) / MEGABYTE);
+  if (size > megabytes) fail('UNREADABLE_FILE', `${path} takes ${size} MB, and ${what} may take ${megabytes} MB`);
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    return unreadable(path, error);
+  }
+}

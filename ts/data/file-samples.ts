@@ -1,0 +1,85 @@
+// Photos, instrument files and folders of them, given to a model with no table.
+import { resolve } from 'node:path';
+import { fail, faultAt, faultOf } from '../support/errors.js';
+import { counted, listed } from '../support/text.js';
+import { isFolder, likelyType, splitPart } from './file-kind.js';
+import { filesIn } from './folder.js';
+import type { InputSpec, SpectrumSpec } from './inputs.js';
+import { type CheckedTableOptions, targetColumns } from './options.js';
+import { type CapturedSample, packSamples } from './sample.js';
+import type { Samples } from './samples.js';
+import { calibrator, checkNumbers, checkReferences, placed, REFERENCES } from './spectrum.js';
+import { partPath, readSpectraFile, readSpectrumFile, type Spectrum } from './spectrum-file.js';
+
+/** Two columns of numbers could be a small table too, and are one where the model or the options call for tables. */
+export function areLooseFiles(paths: string[], specs: InputSpec[], options: CheckedTableOptions): boolean {
+  if (targetColumns(options).length > 0) return false;
+  const takesText = specs.length === 1 && specs[0].kind === 'spectrum' && !options.id && !options.join;
+  return paths.some((path) => {
+    const { kind, format } = likelyType(path);
+    return isFolder(path) || kind === 'photo' || (kind === 'spectra' && (format !== 'text' || takesText));
+  });
+}
+
+export function* fileSamples(
+  paths: string[],
+  specs: InputSpec[],
+  options: CheckedTableOptions,
+  batchRows: number,
+): Generator<Samples> {
+  const [spec] = specs;
+  if (specs.length > 1 || spec.kind === 'features') {
+    fail(
+      'MISSING_INPUT',
+      `the model needs ${listed(specs.map(({ name }) => `"${name}"`))}, so it takes a table, and ${paths.find((path) => likelyType(path).kind !== 'table')} is not one; "spectrograde table FOLDER" makes one`,
+    );
+  }
+  if (options.where) fail('INVALID_OPTION', '--where picks rows of a table, and these are files');
+  const files = paths.flatMap((path) => (isFolder(path) ? wantedIn(path, spec, options) : [path]));
+  const samples = spec.kind === 'photo' ? files.map((id) => ({ id, values: [id] })) : spectraIn(files, spec, options);
+  let batch: CapturedSample[] = [];
+  for (const sample of samples) {
+    if (batch.push(sample) < batchRows) continue;
+    yield packSamples(specs, batch);
+    batch = [];
+  }
+  if (batch.length > 0) yield packSamples(specs, batch);
+}
+
+function wantedIn(folder: string, spec: InputSpec, { white, dark, note }: CheckedTableOptions): string[] {
+  const [wanted, plural] = spec.kind === 'photo' ? ['photo', 'photos'] : ['spectra', 'spectra'];
+  const references = [white, dark].map((path) => path && resolve(path));
+  const files = filesIn(folder).filter(({ path }) => !references.includes(resolve(path)));
+  const others = files.filter(({ kind }) => kind !== wanted).map(({ name }) => name);
+  if (others.length === files.length) fail('MISSING_INPUT', `${folder} holds no ${plural}`);
+  if (others.length > 0)
+    note?.(`passed over ${counted(others.length, 'file')} in ${folder} with no ${plural}: ${listed(others)}`);
+  return files.filter(({ kind }) => kind === wanted).map(({ path }) => path);
+}
+
+function* spectraIn(files: string[], spec: SpectrumSpec, options: CheckedTableOptions): Generator<CapturedSample> {
+  checkReferences(
+    spec,
+    REFERENCES.filter((name) => options[name] !== undefined),
+  );
+  const calibrate = calibrator(spec);
+  const capture = (id: string, spectrum: Spectrum): CapturedSample => {
+    try {
+      const values = checkNumbers(spec, placed(spec, spectrum, options.unit));
+      calibrate(values, options);
+      return { id, values: [values] };
+    } catch (error) {
+      return { id, values: [], fault: faultAt(id, faultOf(error)) };
+    }
+  };
+  for (const path of files) {
+    let spectra: Spectrum[];
+    try {
+      spectra = splitPart(path).length > 1 ? [readSpectrumFile(path)] : readSpectraFile(path).spectra;
+    } catch (error) {
+      yield { id: path, values: [], fault: faultOf(error) };
+      continue;
+    }
+    for (const [index, spectrum] of spectra.entries()) yield capture(partPath(path, index, spectra.length), spectrum);
+  }
+}

@@ -1,0 +1,136 @@
+// Spectra on another scale than the training ones: percent for fractions, or reflectance for absorbance.
+import { type Matrix, rowOf } from '../kernels/matrix.js';
+import { native } from '../native/addon.js';
+import { type Fault, fail } from '../support/errors.js';
+import { quantile, range } from '../support/lists.js';
+import { counted } from '../support/text.js';
+import type { Input, Quantity, Scale, SpectrumSpec } from './inputs.js';
+import type { Samples } from './samples.js';
+
+const PROBES = 64;
+/** Lamps, distances and packing change the size of a spectrum by less than this factor. */
+const OTHER_SIZE = 4;
+/** How far below any training spectrum's a negative correlation must be to mean that peaks have become troughs. */
+const UPSIDE_DOWN = 0.5;
+/** A converted spectrum is like the training ones within this factor of their sizes, and this margin of their likeness. */
+const FITS = { size: 1.5, likeness: 0.1 };
+/** No training spectrum lies between sizes this far apart, when some are in percent and others are not. */
+const PERCENT_GAP = 20;
+
+/** What the given values would be, what the model's are, and how to get those from these. */
+const CONVERSIONS: [given: string, trained: string, convert: (value: number) => number][] = [
+  ['percent', 'fractions', (value) => value / 100],
+  ['fractions', 'percent', (value) => value * 100],
+  ['reflectance or transmittance', 'absorbance', (value) => -Math.log10(value)],
+  ['percent reflectance or transmittance', 'absorbance', (value) => 2 - Math.log10(value)],
+  ['absorbance', 'reflectance or transmittance', (value) => 10 ** -value],
+  ['absorbance', 'percent reflectance or transmittance', (value) => 10 ** (2 - value)],
+];
+
+export function checkQuantity({ name, quantity: trained }: SpectrumSpec, given: Quantity | undefined): void {
+  // Programs label any ratio to a reference as either.
+  const [own, other] = [trained, given].map((quantity) => (quantity === 'transmittance' ? 'reflectance' : quantity));
+  if (own && other && own !== other)
+    fail('BAD_SPECTRUM', `it holds ${given}, and the spectra of "${name}" are ${trained}; export it as ${trained}`);
+}
+
+/** Clear of the ends, where noise can outweigh the rest. */
+function probesOf(bands: number): Uint32Array {
+  const count = Math.min(PROBES, bands);
+  return Uint32Array.from(range(count), (probe) => ((probe + 0.5) * bands) / count);
+}
+
+function measured(spectra: Matrix, profile: number[]): { sizes: Float64Array; likenesses: Float64Array } {
+  const both = native.sizeAndLikeness(spectra, probesOf(spectra.cols), Float64Array.from(profile));
+  return { sizes: both.subarray(0, spectra.rows), likenesses: both.subarray(spectra.rows) };
+}
+
+function sizesOf(spectra: Matrix): Float64Array {
+  return measured(spectra, Array.from(probesOf(spectra.cols))).sizes;
+}
+
+function scaleOf(spectra: Matrix, sizes: Float64Array): Scale | undefined {
+  const rows = range(spectra.rows).filter((row) => sizes[row] > 0);
+  if (rows.length === 0 || !sizes.every(Number.isFinite)) return undefined;
+  const profile = Array.from(
+    probesOf(spectra.cols),
+    (band) => rows.reduce((sum, row) => sum + spectra.data[row * spectra.cols + band] / sizes[row], 0) / rows.length,
+  );
+  const kept = rows.map((row) => sizes[row]);
+  return {
+    sizes: [quantile(kept, 0), quantile(kept, 1)],
+    profile,
+    leastLikeness: quantile(measured(spectra, profile).likenesses, 0),
+  };
+}
+
+/** Fails if several rows are about 100 times several others, with none between. One such row is an outlier. */
+function checkOneScale(name: string, sizes: Float64Array, places: string[]): void {
+  const order = range(sizes.length).sort((a, b) => sizes[a] - sizes[b]);
+  const gap = order.findIndex((row, at) => at >= 2 && sizes[row] > PERCENT_GAP * sizes[order[at - 1]]);
+  if (gap < 0 || gap > order.length - 2) return;
+  const [small, large] = [order[gap >> 1], order[(gap + order.length) >> 1]];
+  if (Math.abs(Math.log(sizes[large] / sizes[small] / 100)) > Math.LN2) return;
+  fail(
+    'BAD_SPECTRUM',
+    `${counted(order.length - gap, 'spectrum', 'spectra')} of "${name}", as in ${places[large]}, are about 100 times the other ${gap}, as in ${places[small]}; put all in percent or all in fractions`,
+  );
+}
+
+/** The same samples, whose inputs remember the scale of their spectra. */
+export function withScales(samples: Samples, forTraining: boolean): Samples {
+  const inputs = samples.inputs.map(({ spec, frame }): Input => {
+    if (spec.kind !== 'spectrum' || frame.kind !== 'table') return { spec, frame };
+    const sizes = sizesOf(frame);
+    if (forTraining) checkOneScale(spec.name, sizes, samples.places);
+    return { spec: { ...spec, scale: scaleOf(frame, sizes) }, frame };
+  });
+  return { ...samples, inputs };
+}
+
+/** A fault where a known conversion explains the difference, and otherwise a doubt. */
+export interface ScaleFinding {
+  fault?: Fault;
+  doubt?: string;
+}
+
+/** By row, for the rows whose spectra are not on the scale of the training ones. */
+export function scaleFindings(inputs: readonly Input[]): Map<number, ScaleFinding> {
+  const findings = new Map<number, ScaleFinding>();
+  for (const { spec, frame } of inputs) {
+    if (spec.kind !== 'spectrum' || !spec.scale || frame.kind !== 'table') continue;
+    const { scale } = spec;
+    const [smallest, largest] = scale.sizes;
+    const { sizes, likenesses } = measured(frame, scale.profile);
+    for (let row = 0; row < frame.rows; row++) {
+      const times = sizes[row] / Math.min(Math.max(sizes[row], smallest), largest);
+      const otherSize = times > OTHER_SIZE || times < 1 / OTHER_SIZE;
+      if (!otherSize && !(likenesses[row] < Math.min(0, scale.leastLikeness - UPSIDE_DOWN))) continue;
+      const conversion = conversionOf(rowOf(frame, row), scale);
+      const message = `"${spec.name}" is on another scale: it ${conversion}; convert it`;
+      const doubt = otherSize
+        ? `"${spec.name}" is on another scale: ${Number(times.toPrecision(2))} times the nearest training spectrum in size`
+        : `"${spec.name}" has troughs where the training spectra have peaks, as on another scale`;
+      findings.set(row, {
+        ...findings.get(row),
+        ...(conversion ? { fault: { code: 'BAD_SPECTRUM', message } } : { doubt }),
+      });
+    }
+  }
+  return findings;
+}
+
+function conversionOf(spectrum: Float64Array, scale: Scale): string | undefined {
+  const probed = Array.from(probesOf(spectrum.length), (band) => spectrum[band]);
+  const data = Float64Array.from(CONVERSIONS.flatMap(([, , convert]) => probed.map(convert)));
+  const { sizes, likenesses } = measured({ data, rows: CONVERSIONS.length, cols: probed.length }, scale.profile);
+  const fitting = CONVERSIONS.filter(
+    (_, row) =>
+      sizes[row] >= scale.sizes[0] / FITS.size &&
+      sizes[row] <= scale.sizes[1] * FITS.size &&
+      likenesses[row] >= scale.leastLikeness - FITS.likeness,
+  );
+  // Near 0.4, absorbance and reflectance are each other's mirror image, and only that they differ is sure.
+  const [given, trained] = fitting.length > 1 ? ['absorbance or reflectance', 'the other'] : (fitting[0] ?? []);
+  return given && `looks like ${given}, and the model was trained on ${trained}`;
+}

@@ -1,0 +1,87 @@
+// The spectra in one file: an instrument's own, or a table of them.
+import { statSync } from 'node:fs';
+import { rowOf } from '../kernels/matrix.js';
+import { native } from '../native/addon.js';
+import { fail, faultAt, faultOf, raise } from '../support/errors.js';
+import { counted } from '../support/text.js';
+import type { Bands } from './axis.js';
+import { CsvFile } from './csv.js';
+import { describeType, kindByName, readLimited, splitPart, typeOfFile } from './file-kind.js';
+import { findSpectralColumns } from './spectral-columns.js';
+
+const MOST_MEGABYTES = 64;
+const MOST_VALUES = 10_000_000;
+
+export interface Spectrum extends Bands {
+  values: Float64Array;
+}
+
+export interface SpectraFile {
+  format: string;
+  spectra: Spectrum[];
+  /** Which block or column was taken, where there was a choice. */
+  choice?: string | null;
+}
+
+export function readSpectraFile(path: string): SpectraFile {
+  const type = typeOfFile(path);
+  if (type.kind === 'table') return { format: type.format, spectra: tableSpectra(path) };
+  if (type.kind !== 'spectra') fail('BAD_SPECTRUM', `${path} holds no spectrum: it is ${describeType(type)}`);
+  const bytes = readLimited(path, 'a file of spectra', MOST_MEGABYTES);
+  try {
+    const { spectra, choice } = native.readSpectra(bytes);
+    let header: number[] = [];
+    const withHeader = ({ axis, ...spectrum }: (typeof spectra)[number]): Spectrum => {
+      if (axis) header = Array.from(axis);
+      return { header, ...spectrum };
+    };
+    return { format: type.format, spectra: spectra.map(withHeader), choice };
+  } catch (error) {
+    const { code, message } = faultOf(error);
+    return raise(faultAt(path, { code: code === 'INTERNAL' ? code : 'BAD_SPECTRUM', message }));
+  }
+}
+
+function tableSpectra(path: string): Spectrum[] {
+  const file = new CsvFile(path);
+  const [run] = findSpectralColumns(file.header, new Set());
+  const most = Math.floor(MOST_VALUES / (run?.places.length ?? 1));
+  const batch = run && file.firstRows(most + 1, { numbers: run.places });
+  if (!run || batch.lines.length === 0) {
+    const what = kindByName(path) === 'spectra' ? 'is cut short or misnamed, and holds' : 'holds';
+    fail('BAD_SPECTRUM', `${path} ${what} no spectrum: neither rows of band and value, nor columns headed by bands`);
+  }
+  if (batch.lines.length > most)
+    fail('BAD_SPECTRUM', `${path} has over ${MOST_VALUES} values; give it by itself, as a table`);
+  // A cell that is not a number matters only if its band is used.
+  for (const fault of batch.faults.filter(({ column }) => column === undefined))
+    fail('BAD_TABLE', `${file.placeOf(batch.lines[fault.row])}: ${file.describeFault(fault)}`);
+  const matrix = { data: batch.numbers, rows: batch.lines.length, cols: run.places.length };
+  return batch.lines.map((_, row) => ({ header: run.header, unit: run.unit ?? file.unit, values: rowOf(matrix, row) }));
+}
+
+/** How a table names one of a file's spectra. */
+export function partPath(path: string, index: number, count: number): string {
+  return count > 1 ? `${path}#${index + 1}` : path;
+}
+
+/** The rows of a table tend to name a file's spectra one after the other. */
+let lastSeveral: { version: string; spectra: WeakRef<Spectrum[]> } | undefined;
+
+function severalIn(path: string): Spectrum[] {
+  const { ino, size, mtimeMs } = statSync(path);
+  const version = `${path} ${ino} ${size} ${mtimeMs}`;
+  const kept = lastSeveral?.version === version ? lastSeveral.spectra.deref() : undefined;
+  const spectra = kept ?? readSpectraFile(path).spectra;
+  lastSeveral = { version, spectra: new WeakRef(spectra) };
+  return spectra;
+}
+
+/** `path` is a file of one spectrum, or `FILE#N`. */
+export function readSpectrumFile(path: string): Spectrum {
+  const [file, part] = splitPart(path);
+  const spectra = part === undefined ? readSpectraFile(file).spectra : severalIn(file);
+  const held = `${file} holds ${counted(spectra.length, 'spectrum', 'spectra')}`;
+  if (part === undefined && spectra.length > 1) fail('BAD_SPECTRUM', `${held}; name one, as in ${file}#1`);
+  return spectra[Number(part ?? 1) - 1] ?? fail('BAD_SPECTRUM', `${held}, and none is number "${part}"`);
+}
