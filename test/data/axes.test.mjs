@@ -13,13 +13,13 @@ const reflectance = (amount, bands = axis) =>
   bands.map((band) => 0.4 + 0.15 * Math.sin(band / 70) + 0.03 * amount * Math.exp(-(((band - 1300) / 60) ** 2)));
 const values = amounts.map((amount) => reflectance(amount));
 const recipe = { branches: [{ input: 'spectrum', steps: [] }], estimator: { step: 'pls', components: 1 } };
-const fit = (rows) =>
+const trained = (rows) =>
   train(createDataset({ inputs: { spectrum: { axis, values: rows, unit: 'nm' } }, target: amounts, group: 'none' }), {
     recipe,
     validate: false,
     threads: 1,
   });
-const model = await fit(values);
+const model = await trained(values);
 afterAll(() => model.close());
 const table = (name, bands, rows = range(24), unit = '') =>
   path(
@@ -64,6 +64,12 @@ describe('another grid in scoring', () => {
     const [[row]] = await collect(model.predictFiles(file));
     const [whole] = await model.predict(await readDataset(file));
     expectClose([one.prediction, row.prediction, whole.prediction], [1.5, 1.5, 1.5], 0.005);
+  });
+
+  test("as a file's bytes", async () => {
+    const bands = grid(995, 7, 90);
+    const spectrum = Buffer.from(csv(bands.map((band) => [band, reflectance(1.5, [band])])));
+    expectClose([(await model.predict({ spectrum })).prediction], [1.5], 0.005);
   });
 
   test('in wavenumbers, stated or evident', async () => {
@@ -182,14 +188,14 @@ describe('another scale', () => {
   );
 
   test('reflectance is refused by a model of absorbance', async () => {
-    const own = await fit(values.map((row) => row.map((value) => -Math.log10(value))));
+    const own = await trained(values.map((row) => row.map((value) => -Math.log10(value))));
     expect((await score(own, (value) => value)).detail).toMatch(/another scale.*reflectance/);
     await own.close();
   });
 
   test('training refuses a mix of percent and fractions', () =>
     expectError(
-      () => fit(values.map((row, at) => row.map((value) => (at > 17 ? 100 * value : value)))),
+      () => trained(values.map((row, at) => row.map((value) => (at > 17 ? 100 * value : value)))),
       'BAD_SPECTRUM',
       /6 spectra.*100 times/,
     ));

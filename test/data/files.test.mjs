@@ -78,6 +78,12 @@ describe('samples in columns', () => {
     ));
 });
 
+test('a row of units is passed over, and a sample with no numbers is not', async () => {
+  const withRow = (id) => path('units.csv', csv(rows.toSpliced(1, 0, [id, '', '%', ...axis.map(() => 'AU')])));
+  expect((await readDataset(withRow(''))).ids).toEqual(spectra.id);
+  await expectError(() => readDataset(withRow('s0')), 'BAD_CELL', /line 2/);
+});
+
 test('totals and repeated headers are passed over, and a grade named "average" is not', async () => {
   const data = await readDataset(
     path('sum.csv', csv([...rows, rows[0], rows[1].with(0, 'Mean'), rows[1].with(0, 'TOTAL:')])),
@@ -115,6 +121,7 @@ describe('a folder of instrument files', () => {
     const trained = cli(['train', table, '--target', 'label', '--recipe', 'pls', '--no-validate', '--out', model]);
     expect(trained.stderr).toMatch(/40 bands from 900 to 1095.*absorbance/);
 
+    expect(cli(['predict', model, path('scans'), '--out', path('scan.csv', pairs(0))]).stderr).toMatch(/overwrite/);
     const broken = [
       path('cut.dx', jcamp(0).slice(0, 200)),
       path('none.spa', ''),

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { extname } from 'node:path';
+import { likelyType } from '../data/file-kind.js';
 import { loadModel } from '../model/model.js';
 import type { Prediction } from '../model/prediction.js';
 import type { ScoringOptions } from '../model/sources.js';
@@ -35,6 +36,8 @@ export async function run(
   const format = FORMATS[out === undefined ? (json ? '.json' : '.csv') : extname(out).toLowerCase()];
   if (!format) fail('INVALID_OPTION', `--out must end in .csv, .jsonl or .json, and is "${out}"`);
   if (out) checkOutput(out, [path, ...inputs, reading.white, reading.dark]);
+  // A scan may be a .csv too, in a folder that is being scored.
+  if (out && likelyType(out).kind === 'spectra') fail('INVALID_OPTION', `--out would overwrite the spectrum ${out}`);
   const model = await loadModel(path, { threads, onProgress: showProgress });
   const tally = { rows: 0, errors: 0 };
   let firstError: string | undefined;

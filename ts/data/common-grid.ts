@@ -12,6 +12,7 @@ import { readSpectrumFile } from './spectrum-file.js';
 import { pathIn, referencesOf, tableSamples } from './table-samples.js';
 
 const BATCH_ROWS = 4096;
+const CHOICES_NOTED = 3;
 const FEWEST_BANDS = 3;
 
 interface Grid extends Bands {
@@ -40,8 +41,10 @@ function gridsOf(tables: Layout[], options: CheckedTableOptions): Grid[] {
   let firstError: unknown;
   for (const path of tables.flatMap((layout) => filesOf(layout, options))) {
     try {
-      const { header, unit, quantity } = readSpectrumFile(path);
+      const { header, unit, quantity, choice } = readSpectrumFile(path);
       const key = [header.length, header[0], header[header.length >> 1], header.at(-1), unit, quantity].join();
+      if (choice && !grids.has(key) && grids.size < CHOICES_NOTED)
+        options.note?.(`in ${path} and its like, used ${choice}`);
       const grid = grids.get(key) ?? { header, unit, quantity, path, count: 0 };
       grids.set(key, { ...grid, count: grid.count + 1 });
     } catch (error) {

@@ -2,7 +2,7 @@ import { callNative, native, TableReader } from '../native/addon.js';
 import type { TableBatch } from '../native/binding.js';
 import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
 import { folded, listed } from '../support/text.js';
-import { describeType, readLimited, splitPart, typeOfFile } from './file-kind.js';
+import { describeType, isFolder, readLimited, splitPart, typeOfFile } from './file-kind.js';
 import { hasSamplesInColumns, namesAxis } from './orientation.js';
 import { unitIn } from './spectral-columns.js';
 
@@ -93,7 +93,7 @@ export class CsvFile {
         const batch = this.#named(() => reader.read(rows, numbers, texts, notes));
         if (batch.skipped.length > 0) {
           const lines = `${this.path} ${this.#lineName} ${listed(batch.skipped)}`;
-          note?.(`passed over ${lines}: a total or a repeated header is not a sample`);
+          note?.(`passed over ${lines}: a total, a row of units or a repeated header is not a sample`);
         }
         if (batch.lines.length === 0) return;
         yield batch;
@@ -122,6 +122,8 @@ export class CsvFile {
 
   #sourceOf(path: string): string | Uint8Array {
     const [file, part] = splitPart(path);
+    if (isFolder(file))
+      fail('UNREADABLE_FILE', `${file} is a folder; "spectrograde table ${file}" makes a table of it`);
     const type = typeOfFile(file);
     if (type.format === 'xlsx') {
       const workbook = readLimited(file, 'a workbook', MOST_WORKBOOK_MEGABYTES);

@@ -72,6 +72,7 @@ function* spectraIn(files: string[], spec: SpectrumSpec, options: CheckedTableOp
       return { id, values: [], fault: faultAt(id, faultOf(error)) };
     }
   };
+  const noted = new Set<string | undefined>();
   for (const path of files) {
     let spectra: Spectrum[];
     try {
@@ -80,6 +81,8 @@ function* spectraIn(files: string[], spec: SpectrumSpec, options: CheckedTableOp
       yield { id: path, values: [], fault: faultOf(error) };
       continue;
     }
+    const [{ choice, quantity }] = spectra;
+    if (choice && noted.size < noted.add(quantity).size) options.note?.(`in ${path} and its like, used ${choice}`);
     for (const [index, spectrum] of spectra.entries()) yield capture(partPath(path, index, spectra.length), spectrum);
   }
 }

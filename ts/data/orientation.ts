@@ -25,8 +25,9 @@ function likeAnAxis(run: SpectralColumns | undefined): number {
 export function hasSamplesInColumns(header: string[], firstColumn: () => string[], known: string[]): boolean {
   const names = new Set(known.map(folded));
   const isKnown = (cell: string): boolean => names.has(folded(cell));
-  if (header.slice(1).some(isKnown)) return false;
+  if (header.length < 2 || header.slice(1).some(isKnown)) return false;
   const across = likeAnAxis(findSpectralColumns(header, new Set([0]))[0]);
+  // With no header, the top row is the first band and its values, which may look like an axis too.
   if (across >= 2 && !namesAxis(header[0]) && findSpectralColumns(header.slice(0, 9), new Set())[0]?.places[0] !== 0)
     return false;
   const cells = firstColumn();

@@ -73,9 +73,9 @@ export class Photo {
     if (type.kind !== 'photo') fail('BAD_PHOTO', `${name} cannot be decoded as a photo: it is ${describeType(type)}`);
     if (format === 'HEIC') {
       const { data, ...size } = await decoding(name, async () => native.decodeHeic(bytes, MOST_PIXELS));
-      return new Photo(name, size, { format, orientation: 1 }, () =>
-        loadSharp()(data, { raw: { ...size, channels: 4 } }),
-      );
+      const raw = { ...size, channels: (data.length / (size.width * size.height)) as 3 | 4 };
+      const stored = { format, orientation: 1, hasAlpha: raw.channels === 4 };
+      return new Photo(name, size, stored, () => loadSharp()(data, { raw }));
     }
     const pipeline = (options?: object): Pipeline => loadSharp()(bytes, { limitInputPixels: false, ...options });
     const { autoOrient: size, orientation = 1, ...more } = await decoding(name, () => pipeline().metadata());

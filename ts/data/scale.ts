@@ -105,16 +105,17 @@ export function scaleFindings(inputs: readonly Input[]): Map<number, ScaleFindin
     for (let row = 0; row < frame.rows; row++) {
       const times = sizes[row] / Math.min(Math.max(sizes[row], smallest), largest);
       const otherSize = times > OTHER_SIZE || times < 1 / OTHER_SIZE;
-      if (!otherSize && !(likenesses[row] < Math.min(0, scale.leastLikeness - UPSIDE_DOWN))) continue;
+      const upsideDown = likenesses[row] < Math.min(0, scale.leastLikeness - UPSIDE_DOWN);
+      if (!upsideDown && times <= FITS.size && times >= 1 / FITS.size) continue;
       const conversion = conversionOf(rowOf(frame, row), scale);
-      const message = `"${spec.name}" is on another scale: it ${conversion}; convert it`;
-      const doubt = otherSize
-        ? `"${spec.name}" is on another scale: ${Number(times.toPrecision(2))} times the nearest training spectrum in size`
-        : `"${spec.name}" has troughs where the training spectra have peaks, as on another scale`;
-      findings.set(row, {
-        ...findings.get(row),
-        ...(conversion ? { fault: { code: 'BAD_SPECTRUM', message } } : { doubt }),
-      });
+      const size = `is ${Number(times.toPrecision(2))} times the nearest training spectrum in size`;
+      const sign = conversion ?? (otherSize ? size : upsideDown && 'has troughs where the training spectra have peaks');
+      if (!sign) continue;
+      const isSure = conversion && (otherSize || upsideDown);
+      const finding: ScaleFinding = isSure
+        ? { fault: { code: 'BAD_SPECTRUM', message: `"${spec.name}" is on another scale: it ${sign}; convert it` } }
+        : { doubt: `"${spec.name}" may be on another scale: it ${sign}` };
+      findings.set(row, { ...findings.get(row), ...finding });
     }
   }
   return findings;

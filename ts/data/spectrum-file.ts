@@ -14,31 +14,37 @@ const MOST_VALUES = 10_000_000;
 
 export interface Spectrum extends Bands {
   values: Float64Array;
+  /** Which block or column of its file it is, where there was a choice. */
+  choice?: string;
 }
 
 export interface SpectraFile {
   format: string;
   spectra: Spectrum[];
-  /** Which block or column was taken, where there was a choice. */
-  choice?: string | null;
 }
 
 export function readSpectraFile(path: string): SpectraFile {
   const type = typeOfFile(path);
   if (type.kind === 'table') return { format: type.format, spectra: tableSpectra(path) };
   if (type.kind !== 'spectra') fail('BAD_SPECTRUM', `${path} holds no spectrum: it is ${describeType(type)}`);
-  const bytes = readLimited(path, 'a file of spectra', MOST_MEGABYTES);
+  return {
+    format: type.format,
+    spectra: instrumentSpectra(readLimited(path, 'a file of spectra', MOST_MEGABYTES), path),
+  };
+}
+
+function instrumentSpectra(bytes: Uint8Array, name: string): Spectrum[] {
   try {
     const { spectra, choice } = native.readSpectra(bytes);
     let header: number[] = [];
     const withHeader = ({ axis, ...spectrum }: (typeof spectra)[number]): Spectrum => {
       if (axis) header = Array.from(axis);
-      return { header, ...spectrum };
+      return { header, choice, ...spectrum };
     };
-    return { format: type.format, spectra: spectra.map(withHeader), choice };
+    return spectra.map(withHeader);
   } catch (error) {
     const { code, message } = faultOf(error);
-    return raise(faultAt(path, { code: code === 'INTERNAL' ? code : 'BAD_SPECTRUM', message }));
+    return raise(faultAt(name, { code: code === 'INTERNAL' ? code : 'BAD_SPECTRUM', message }));
   }
 }
 
@@ -75,6 +81,14 @@ function severalIn(path: string): Spectrum[] {
   const spectra = kept ?? readSpectraFile(path).spectra;
   lastSeveral = { version, spectra: new WeakRef(spectra) };
   return spectra;
+}
+
+export function readSpectrumBytes(bytes: Buffer): Spectrum {
+  if (bytes.length > MOST_MEGABYTES << 20) fail('BAD_SPECTRUM', `a file of spectra may take ${MOST_MEGABYTES} MB`);
+  const spectra = instrumentSpectra(bytes, 'the spectrum');
+  return spectra.length === 1
+    ? spectra[0]
+    : fail('BAD_SPECTRUM', `the Buffer holds ${spectra.length} spectra, not one`);
 }
 
 /** `path` is a file of one spectrum, or `FILE#N`. */

@@ -6,14 +6,15 @@ import { range, sameItems } from '../support/lists.js';
 import { type Bands, locateBands, type Placement, regridded } from './axis.js';
 import type { Reference, SpectrumSpec } from './inputs.js';
 import { checkQuantity } from './scale.js';
-import { readSpectrumFile, type Spectrum } from './spectrum-file.js';
+import { readSpectrumBytes, readSpectrumFile, type Spectrum } from './spectrum-file.js';
 
-/** Values with their axis, bare values in the training data's column order, or the path of a file. */
+/** Values with their axis, bare values in the training data's column order, or a file's path or Buffer. */
 export type SpectrumSource = { axis?: Vector; values: Vector; unit?: string } | Vector | string;
 
 export function readSpectrum(source: SpectrumSource): Spectrum {
   if (source === '') fail('MISSING_INPUT', 'no spectrum file is named');
   if (typeof source === 'string') return readSpectrumFile(source);
+  if (Buffer.isBuffer(source)) return readSpectrumBytes(source);
   const { axis, values, unit } = (isList(source) ? { values: source } : source) as Exclude<
     SpectrumSource,
     Vector | string

@@ -57,11 +57,11 @@ function endWarnings(inward: number[], end: string): string[] {
 
 export function inspectSpectra(path: string, { unit }: TableOptions): Inspection {
   const [file, part] = splitPart(path);
-  const { format, spectra: all, choice } = readSpectraFile(file);
+  const { format, spectra: all } = readSpectraFile(file);
   const spectra = part === undefined ? all : [readSpectrumFile(path)];
   const [first] = spectra;
   const found = surveyed({ ...first, unit: first.unit ?? unit }, spectra.length);
-  if (choice) found.notes.push(`used ${choice}`);
+  if (first.choice) found.notes.push(`used ${first.choice}`);
   if (spectra.some(({ header }) => !sameItems(header, first.header))) found.warnings.push('its spectra differ in axis');
   return { kind: 'spectra', format, ...found };
 }

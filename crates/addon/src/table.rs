@@ -144,14 +144,14 @@ pub fn read_spectra(file: &[u8]) -> Result<StoredSpectra> {
 }
 
 #[napi(object, object_from_js = false)]
-pub struct RgbaImage {
+pub struct DecodedImage {
     pub width: u32,
     pub height: u32,
     pub data: Uint8Array,
 }
 
 #[napi(catch_unwind)]
-pub fn decode_heic(file: &[u8], most_pixels: u32) -> Result<RgbaImage> {
+pub fn decode_heic(file: &[u8], most_pixels: u32) -> Result<DecodedImage> {
     let image = run(|| heic::decode(file, most_pixels.into()))?;
-    Ok(RgbaImage { width: image.width, height: image.height, data: image.data.into() })
+    Ok(DecodedImage { width: image.width, height: image.height, data: image.data.into() })
 }

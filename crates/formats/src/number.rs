@@ -39,6 +39,7 @@ impl Decimals {
         let plain = |character| match character {
             ',' => b'.',
             '\u{2212}' => b'-',
+            '\u{ff0d}'..='\u{ff19}' => (character as u32 - 0xfee0) as u8,
             _ => u8::try_from(character).unwrap_or(b'?'),
         };
         let mut buffer = [0; 64];

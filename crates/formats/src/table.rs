@@ -24,7 +24,7 @@ pub struct Table {
     decimals: Decimals,
     /// Trimmed, without blank cells at the end.
     pub header: Vec<String>,
-    header_record: ByteRecord,
+    header_cells: usize,
     summaries: Summaries,
 }
 
@@ -57,7 +57,7 @@ pub struct Batch {
     pub text_numbers: Vec<f64>,
     /// The first fault of each row that has one.
     pub faults: Vec<Fault>,
-    /// The lines of rows that were passed over: totals, and the header again.
+    /// The lines of rows that were passed over: totals, units, and the header again.
     pub skipped: Vec<u32>,
 }
 
@@ -103,7 +103,7 @@ impl Table {
             delimiter: dialect.delimiter,
             decimals: dialect.decimals,
             header: Vec::new(),
-            header_record: ByteRecord::new(),
+            header_cells: 0,
             summaries: dialect.summaries,
         };
         for _ in 0..=dialect.title_rows {
@@ -112,7 +112,7 @@ impl Table {
         let width = used_width(&table.record);
         ensure!(width <= MOST_COLUMNS, "a table may have {MOST_COLUMNS} columns, and this one has {width}");
         table.header = table.record.iter().take(width).map(text_of).collect();
-        table.header_record = table.record.clone();
+        table.header_cells = table.record.len();
         Ok(table)
     }
 
@@ -151,13 +151,13 @@ impl Table {
         let mut batch = Batch::default();
         while batch.lines.len() < rows {
             let Some(line) = self.next_record()? else { break };
-            if self.summaries.holds(&self.record) || self.record == self.header_record {
+            if self.summaries.holds(&self.record) {
                 batch.skipped.push(line);
                 continue;
             }
             let mut fault = None;
             let (cells, width) = (self.record.len(), self.header.len());
-            if cells < width || used_width(&self.record) > self.header_record.len() {
+            if cells < width || used_width(&self.record) > self.header_cells {
                 fault = Some((None, format!("has {cells} cells where the header has {width}")));
             }
             let cell = |column: usize| self.record.get(column).unwrap_or_default();

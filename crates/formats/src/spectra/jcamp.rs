@@ -1,7 +1,7 @@
 //! JCAMP-DX: blocks of `##LABEL= value` records, each from a `##TITLE` to an `##END`, perhaps within a linking block.
 
 use super::{
-    INTERFEROGRAM, Quantity, Spectra, Spectrum, Unit, asdf, check_bands, even_axis,
+    INTERFEROGRAM, MOST_BANDS, Quantity, Spectra, Spectrum, Unit, asdf, check_bands, even_axis,
     text::{lines_of, text_of},
     words::{mentions, quantity_in, unit_in},
 };
@@ -55,6 +55,10 @@ pub fn read(file: &[u8]) -> Result<Spectra> {
         let line = line.split("$$").next().unwrap_or_default().trim_matches([' ', '\t', '\x1a', '\0']);
         let Some((label, value)) = record(line) else {
             if let Some(block) = open.last_mut().filter(|_| in_table && !line.is_empty()) {
+                ensure!(
+                    block.table.len() <= MOST_BANDS,
+                    "a spectrum may have {MOST_BANDS} bands, and this one has more"
+                );
                 block.table.push((number, line.into()));
             }
             continue;

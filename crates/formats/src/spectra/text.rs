@@ -12,6 +12,7 @@ use std::io::Read;
 /// The axis, the dark, reference and sample signals, and what is worked out from them.
 const MOST_COLUMNS: usize = 7;
 const LONGEST_LINE: usize = 400;
+const PREAMBLE_LINES: usize = 200;
 const FEWEST_ROWS: usize = 3;
 /// More rows than any list of coefficients in a preamble has.
 const SECOND_BLOCK_ROWS: usize = 10;
@@ -110,7 +111,8 @@ fn find_block(text: &str) -> (Option<Block>, Option<usize>) {
 /// The lines above a block, nearest first.
 fn preamble_of<'a>(text: &'a str, block: &Block) -> Vec<&'a str> {
     let above = lines_of(text).take_while(|(number, _)| *number < block.lines[0]);
-    above.map(|(_, line)| line).collect::<Vec<_>>().into_iter().rev().collect()
+    let near = above.filter(|(number, line)| number + PREAMBLE_LINES >= block.lines[0] && line.len() <= LONGEST_LINE);
+    near.map(|(_, line)| line).collect::<Vec<_>>().into_iter().rev().collect()
 }
 
 /// Each column's heading: the cells of up to two lines just above the block, as for a name and a unit.
