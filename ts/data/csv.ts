@@ -3,7 +3,7 @@ import type { TableBatch } from '../native/binding.js';
 import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
 import { folded, listed } from '../support/text.js';
 import { describeType, isFolder, readLimited, splitPart, typeOfFile } from './file-kind.js';
-import { hasSamplesInColumns, namesAxis } from './orientation.js';
+import { hasSamplesInColumns, namesAxis, plainlyInRows } from './orientation.js';
 import { unitIn } from './spectral-columns.js';
 
 const MOST_WORKBOOK_MEGABYTES = 256;
@@ -39,19 +39,14 @@ export class CsvFile {
     this.path = path;
     this.#known = known;
     this.#source = this.#sourceOf(path);
-    // With samples in columns a known name may head any row, so only the shape can find the top one.
-    const top = this.#using([], (reader) => reader.header());
-    const firstColumn = (): string[] => {
-      const [none, first] = [new Uint32Array(), Uint32Array.of(0)];
-      return [top[0], ...this.#using([], (reader) => reader.read(ROWS_TO_ORIENT, none, none, first)).texts];
-    };
-    const turned = samples ? samples === 'columns' : hasSamplesInColumns(top, firstColumn, known.slice(1));
+    this.header = this.#using(known, (reader) => reader.header());
+    const turned = samples ? samples === 'columns' : !plainlyInRows(this.header, known.slice(1)) && this.#looksTurned();
     if (turned) {
       this.#source = this.#using([], (reader) => reader.transposed());
       this.#lineName = 'column';
       this.notes.push(`${path} has a sample in each column`);
+      this.header = this.#using(known, (reader) => reader.header());
     }
-    this.header = this.#using(known, (reader) => reader.header());
     const corner = (turned ? this.header : this.header.slice(0, 1)).findIndex(namesAxis);
     if (corner >= 0) this.unit = unitIn(this.header[corner]);
     if (corner >= 0 && turned && !this.header.some((name) => folded(name) === 'id')) this.header[corner] = 'id';
@@ -118,6 +113,15 @@ export class CsvFile {
   /** What is wrong with a row, for a message that already names its line. */
   describeFault({ column, problem }: TableBatch['faults'][number]): string {
     return column === undefined ? `the row ${problem}` : `column "${this.header[column]}" ${problem}`;
+  }
+
+  /** With samples in columns a known name may head any row, so only the shape can find the top one. */
+  #looksTurned(): boolean {
+    return this.#using([], (reader) => {
+      const top = reader.header();
+      const { texts } = reader.read(ROWS_TO_ORIENT, new Uint32Array(), new Uint32Array(), Uint32Array.of(0));
+      return hasSamplesInColumns(top, [top[0], ...texts], this.#known.slice(1));
+    });
   }
 
   #sourceOf(path: string): string | Uint8Array {

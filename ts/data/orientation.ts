@@ -3,8 +3,9 @@ import { folded } from '../support/text.js';
 import { findSpectralColumns, type SpectralColumns, unitIn } from './spectral-columns.js';
 
 const AXIS_NAME = /wave ?(length|number)|wellen(l|zahl)|longitud de onda|longueur d.onde|lambda|λ|波长|^(wl|wvl|wn)$/i;
-/** Wavelengths and wavenumbers are above this, and most sample numbers start below it. */
-const LOWEST_BAND = 100;
+/** Any axis of wavelengths or wavenumbers reaches this. */
+const LOWEST_TOP = 200;
+const HEADINGS_TO_JUDGE = 64;
 const FEWEST_UNNAMED_BANDS = 20;
 
 export function namesAxis(heading: string): boolean {
@@ -17,27 +18,29 @@ function likeAnAxis(run: SpectralColumns | undefined): number {
   const steps = run.header.slice(1).map((band, place) => band - run.header[place]);
   const even = steps.filter((step, place) => place === 0 || Math.abs(Math.log(step / steps[place - 1])) < 0.5);
   if (run.unit) return 3;
-  if (Math.max(run.header[0], run.header[steps.length]) < 2 * LOWEST_BAND || even.length < 0.8 * steps.length) return 0;
+  if (Math.max(run.header[0], run.header[steps.length]) < LOWEST_TOP || even.length < 0.8 * steps.length) return 0;
   return 2 * steps.filter((step) => Math.abs(step) === 1).length > steps.length ? 1 : 2;
 }
 
-/** `firstColumn` gives the cells down from the top left one. `known` are the names of columns with a role, but the id. */
-export function hasSamplesInColumns(header: string[], firstColumn: () => string[], known: string[]): boolean {
+/** Most tables show it in their header alone. `known` are the names of columns with a role, but the id. */
+export function plainlyInRows(header: string[], known: string[]): boolean {
   const names = new Set(known.map(folded));
-  const isKnown = (cell: string): boolean => names.has(folded(cell));
-  if (header.length < 2 || header.slice(1).some(isKnown)) return false;
-  const across = likeAnAxis(findSpectralColumns(header, new Set([0]))[0]);
+  if (header.length < 2 || header.slice(1).some((cell) => names.has(folded(cell)))) return true;
+  const [run] = findSpectralColumns(header.slice(0, HEADINGS_TO_JUDGE), new Set());
   // With no header, the top row is the first band and its values, which may look like an axis too.
-  if (across >= 2 && !namesAxis(header[0]) && findSpectralColumns(header.slice(0, 9), new Set())[0]?.places[0] !== 0)
-    return false;
-  const cells = firstColumn();
+  return likeAnAxis(run) >= 2 && run.places[0] > 0 && !namesAxis(header[0]);
+}
+
+/** From a table's top row, and its cells from the top left one down. */
+export function hasSamplesInColumns(top: string[], cells: string[], known: string[]): boolean {
   const [run] = findSpectralColumns(cells, new Set());
-  if (!run) return false;
-  const labels = cells.filter((_, row) => !run.places.includes(row));
+  if (!run || plainlyInRows(top, known)) return false;
+  const isKnown = (cell: string): boolean => known.some((name) => folded(name) === folded(cell));
   if (cells.slice(1).some(isKnown)) return true;
-  const down = likeAnAxis(run);
-  if (labels.some(namesAxis)) return down > across || (down === 0 && across === 0 && !isKnown(header[0]));
-  if (isKnown(header[0])) return down > across && header.slice(1).every((cell) => Number.isNaN(Number(cell)));
-  const counts = down === 1 && header[0] !== '' && run.places[0] > 0;
-  return down > across && !counts && (down === 3 || run.places.length >= FEWEST_UNNAMED_BANDS);
+  const [down, across] = [likeAnAxis(run), likeAnAxis(findSpectralColumns(top, new Set([0]))[0])];
+  const labels = cells.filter((_, row) => !run.places.includes(row));
+  if (labels.some(namesAxis)) return down > across || (down === 0 && across === 0 && !isKnown(top[0]));
+  if (isKnown(top[0])) return down > across && top.slice(1).every((cell) => Number.isNaN(Number(cell)));
+  const couldBeIds = down === 1 && top[0] !== '' && run.places[0] > 0;
+  return down > across && !couldBeIds && (down === 3 || run.places.length >= FEWEST_UNNAMED_BANDS);
 }

@@ -15,6 +15,7 @@ use std::io::{Cursor, Read};
 const MOST_COLUMNS: usize = 100_000;
 /// For a table that cannot be streamed: a sheet, or one with samples in columns.
 pub const MOST_HELD_BYTES: usize = 256 << 20;
+const MOST_RESERVED: usize = 1 << 20;
 const HEAD_BYTES: u64 = 1 << 18;
 
 pub struct Table {
@@ -149,6 +150,7 @@ impl Table {
     /// Up to `rows` more rows; none at the end of the table.
     pub fn read(&mut self, rows: usize, columns: &Columns) -> Result<Batch> {
         let mut batch = Batch::default();
+        batch.numbers.reserve(rows.saturating_mul(columns.numbers.len()).min(MOST_RESERVED));
         while batch.lines.len() < rows {
             let Some(line) = self.next_record()? else { break };
             if self.summaries.holds(&self.record) {
