@@ -182,6 +182,7 @@ describe('another scale', () => {
     [(value) => 100 * value, 'error', /like percent, .* on fractions/],
     [(value) => -Math.log10(value), 'error', /like absorbance/],
     [(value) => 4000 * value, 'outlier', /another scale/],
+    [(value, band) => (band < 4 ? 0 : value), 'outlier', /padded with zeros/],
     [(value) => 1.3 * value + 0.05, 'ok', /^$/],
   ])('is never scored as fine (%#)', async (convert, status, detail) =>
     expect(await score(model, convert)).toMatchObject({ status, detail: expect.stringMatching(detail) }),

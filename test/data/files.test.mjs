@@ -70,6 +70,11 @@ describe('samples in columns', () => {
     expect([data.ids[0], data.inputs[0].axis[0]]).toEqual(['900', 1010]);
   });
 
+  test('nor do ids that count up under a blank', async () => {
+    const table = [['', 'a', 'b'], ...range(150).map((row) => [1001 + row, row / 7, row % 5])];
+    expect(await inspect(path('sensor.csv', csv(table)))).toMatchObject({ count: 150, columns: ['', 'a', 'b'] });
+  });
+
   test('a fault names the column', () =>
     expectError(
       () => readDataset(path('bad.csv', csv(under('nm')).replace(values[1][3], 'x'))),

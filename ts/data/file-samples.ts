@@ -14,7 +14,9 @@ import { partPath, readSpectraFile, readSpectrumFile, type Spectrum } from './sp
 /** Two columns of numbers could be a small table too, and are one where the model or the options call for tables. */
 export function areLooseFiles(paths: string[], specs: InputSpec[], options: CheckedTableOptions): boolean {
   if (targetColumns(options).length > 0) return false;
-  const takesText = specs.length === 1 && specs[0].kind === 'spectrum' && !options.id && !options.join;
+  const { id, join, where, specimen } = options;
+  const joins = id || join || ((where || specimen?.length) && paths.some((path) => likelyType(path).kind === 'table'));
+  const takesText = specs.length === 1 && specs[0].kind === 'spectrum' && !joins;
   return paths.some((path) => {
     const { kind, format } = likelyType(path);
     return isFolder(path) || kind === 'photo' || (kind === 'spectra' && (format !== 'text' || takesText));

@@ -12,6 +12,8 @@ export interface Scale {
   profile: number[];
   /** The lowest correlation with `profile`. */
   leastLikeness: number;
+  /** Whether any begins or ends with zeros. */
+  zeroEnds: boolean;
 }
 
 export interface SpectrumSpec {

@@ -41,6 +41,8 @@ export function hasSamplesInColumns(top: string[], cells: string[], known: strin
   const labels = cells.filter((_, row) => !run.places.includes(row));
   if (labels.some(namesAxis)) return down > across || (down === 0 && across === 0 && !isKnown(top[0]));
   if (isKnown(top[0])) return down > across && top.slice(1).every((cell) => Number.isNaN(Number(cell)));
-  const couldBeIds = down === 1 && top[0] !== '' && run.places[0] > 0;
+  // Bands 1 apart are many, and start at a round number.
+  const couldBeIds =
+    down === 1 && ((top[0] !== '' && run.places[0] > 0) || run.header[0] % 10 !== 0 || run.places.length < 100);
   return down > across && !couldBeIds && (down === 3 || run.places.length >= FEWEST_UNNAMED_BANDS);
 }

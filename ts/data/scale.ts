@@ -49,6 +49,11 @@ function sizesOf(spectra: Matrix): Float64Array {
   return measured(spectra, Array.from(probesOf(spectra.cols))).sizes;
 }
 
+function endsInZeros({ data, cols }: Matrix, row: number): boolean {
+  const [first, last] = [row * cols, (row + 1) * cols - 1];
+  return (data[first] === 0 && data[first + 1] === 0) || (data[last] === 0 && data[last - 1] === 0);
+}
+
 function scaleOf(spectra: Matrix, sizes: Float64Array): Scale | undefined {
   const rows = range(spectra.rows).filter((row) => sizes[row] > 0);
   if (rows.length === 0 || !sizes.every(Number.isFinite)) return undefined;
@@ -61,6 +66,7 @@ function scaleOf(spectra: Matrix, sizes: Float64Array): Scale | undefined {
     sizes: [quantile(kept, 0), quantile(kept, 1)],
     profile,
     leastLikeness: quantile(measured(spectra, profile).likenesses, 0),
+    zeroEnds: rows.some((row) => endsInZeros(spectra, row)),
   };
 }
 
@@ -103,6 +109,11 @@ export function scaleFindings(inputs: readonly Input[]): Map<number, ScaleFindin
     const [smallest, largest] = scale.sizes;
     const { sizes, likenesses } = measured(frame, scale.profile);
     for (let row = 0; row < frame.rows; row++) {
+      if (!scale.zeroEnds && endsInZeros(frame, row))
+        findings.set(row, {
+          ...findings.get(row),
+          doubt: `"${spec.name}" is padded with zeros where training had values`,
+        });
       const times = sizes[row] / Math.min(Math.max(sizes[row], smallest), largest);
       const otherSize = times > OTHER_SIZE || times < 1 / OTHER_SIZE;
       const upsideDown = likenesses[row] < Math.min(0, scale.leastLikeness - UPSIDE_DOWN);

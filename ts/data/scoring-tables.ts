@@ -24,7 +24,7 @@ export function scoringFiles(
 ): ScoringSource {
   const columns = namedColumns(options.specimen ?? roles.specimen);
   const perScan = `the files lack the specimen columns (${listed(columns)}), so each scan gets its own result`;
-  if (areLooseFiles(paths, specs, options)) {
+  if (areLooseFiles(paths, specs, { ...options, specimen: columns })) {
     if (columns.length > 0) options.note?.(perScan);
     return { batches: fileSamples(paths, specs, options, batchRows), specimen: [] };
   }

@@ -22,5 +22,8 @@ const INSPECTORS: Record<FileKind, (path: string, options: TableOptions) => Insp
 export async function inspect(path: string, options: TableOptions = {}): Promise<Inspection> {
   checked(z.string().min(1), path, 'INVALID_OPTION', 'path');
   checked(tableOptions, options, 'INVALID_OPTION', 'options');
-  return isFolder(path) ? inspectFolder(path) : INSPECTORS[likelyType(path).kind](path, options);
+  if (isFolder(path)) return inspectFolder(path);
+  const { kind, format } = likelyType(path);
+  // Two columns of numbers are a spectrum, unless the options name one of them.
+  return INSPECTORS[format === 'text' && (options.target || options.id) ? 'table' : kind](path, options);
 }

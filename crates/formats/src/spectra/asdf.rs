@@ -10,8 +10,10 @@ enum Token {
     Times(f64),
 }
 
+type Kind = fn(f64) -> Token;
+
 /// The sign and first digit for which a letter stands, and what kind of number it starts.
-fn letter(byte: u8) -> Option<(f64, u8, fn(f64) -> Token)> {
+fn letter(byte: u8) -> Option<(f64, u8, Kind)> {
     Some(match byte {
         b'@'..=b'I' => (1.0, byte - b'@', Token::Value),
         b'a'..=b'i' => (-1.0, byte - b'a' + 1, Token::Value),

@@ -42,7 +42,8 @@ pub fn recognises(head: &[u8]) -> bool {
 
 /// Case, spaces, dashes, slashes and underscores do not count in a label.
 fn record(line: &str) -> Option<(String, &str)> {
-    let (label, value) = line.trim_start().strip_prefix("##")?.split_once('=')?;
+    let record = line.trim_start().strip_prefix("##")?;
+    let (label, value) = record.split_once('=').or((record == "END").then_some((record, "")))?;
     Some((label.replace([' ', '-', '/', '_'], "").to_uppercase(), value.trim()))
 }
 

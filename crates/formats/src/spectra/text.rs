@@ -156,12 +156,13 @@ fn finished_column(columns: &[Vec<f64>], headings: &[String]) -> Option<(usize, 
 
 /// Whatever the headings say: a column that is the ratio of two others, less a dark one, or that ratio's absorbance.
 fn worked_out_column(columns: &[Vec<f64>]) -> Option<(usize, Option<Quantity>)> {
+    type Form = fn(f64) -> f64;
     const PROBES: usize = 20;
     let rows = columns[0].len();
     let probes = || (0..PROBES).map(|probe| probe * rows / PROBES);
     let width = if rows >= PROBES { columns.len() } else { 0 };
     let others = move |taken: [usize; 3]| (1..width).filter(move |column| !taken.contains(column));
-    let forms: [(fn(f64) -> f64, _); 3] =
+    let forms: [(Form, _); 3] =
         [(|ratio| -ratio.log10(), Some(Quantity::Absorbance)), (|ratio| ratio, None), (|ratio| 100.0 * ratio, None)];
     let mut fits = Vec::new();
     for (result, sample) in others([0; 3]).flat_map(|result| others([result; 3]).map(move |sample| (result, sample))) {
