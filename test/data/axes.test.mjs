@@ -66,6 +66,14 @@ describe('another grid in scoring', () => {
     expectClose([one.prediction, row.prediction, whole.prediction], [1.5, 1.5, 1.5], 0.005);
   });
 
+  test('mid-infrared is not taken for the wavelengths of a model with no unit', async () => {
+    const own = await train(await readDataset(table('plain.csv', axis), { target: 'y' }), { recipe, validate: false });
+    const bands = grid(400, 7, 515);
+    const spectrum = { axis: bands, values: reflectance(1, bands) };
+    await expectError(() => own.predict({ spectrum }), 'AXIS_MISMATCH', /could be in nm; train again with --unit/);
+    await own.close();
+  });
+
   test("as a file's bytes", async () => {
     const bands = grid(995, 7, 90);
     const spectrum = Buffer.from(csv(bands.map((band) => [band, reflectance(1.5, [band])])));

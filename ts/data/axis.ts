@@ -11,6 +11,8 @@ const MOST_NANOMETRES = 3400;
 const HOLE = 4;
 /** A grid with fewer steps than this over the model's range has lost the spectrum's shape. */
 const FEWEST_STEPS = 8;
+/** An axis this many times as wide as the model's is another instrument's. */
+const FAR_WIDER = 1.5;
 const NUMBER = String.raw`\s*\d+(?:\.\d+)?\s*`;
 
 export const SPAN_PATTERN: RegExp = new RegExp(`^${NUMBER}:${NUMBER}$`);
@@ -109,11 +111,14 @@ export function checkAxisOptions(spec: SpectrumSpec, { axis, unit }: AxisOptions
   );
 }
 
+function unitOf(axis: readonly number[], stated: string | undefined): string | undefined {
+  return stated ?? (axis.some((band) => band > MOST_NANOMETRES) ? 'cm-1' : undefined);
+}
+
 /** The given bands in the unit of `spec`. Where only one side's unit is known, they are converted if nothing else fits. */
 function inUnitOf(spec: SpectrumSpec, { header, unit }: Bands): number[] {
   const [[low, high], [first, last]] = [endsOf(spec.axis), endsOf(header)];
-  const evident = (top: number): string | undefined => (top > MOST_NANOMETRES ? 'cm-1' : undefined);
-  const [own, other] = [spec.unit ?? evident(high), unit ?? evident(last)];
+  const [own, other] = [unitOf(spec.axis, spec.unit), unitOf(header, unit)];
   const onlyFitsConverted = (first > high || last < low) && 1e7 / last < high && 1e7 / first > low;
   const converts = own && other ? own !== other : (own ?? other) && onlyFitsConverted;
   return converts ? header.map((band) => 1e7 / band) : header;
@@ -172,6 +177,11 @@ export function locateBands(spec: SpectrumSpec, given: Bands): Placement {
   const isOwn = (place: number): boolean =>
     Math.abs(bands[nearest[place]] - axis[place]) <= SAME_BAND * spacingAt(axis, place);
   const others = range(axis.length).filter((place) => !isOwn(place));
+  // Mid-infrared wavenumbers and near-infrared wavelengths are the same numbers.
+  const [own, other] = [unitOf(axis, spec.unit), unitOf(header, unit)];
+  const isFarWider = bands[bands.length - 1] - bands[0] > FAR_WIDER * (axis[axis.length - 1] - axis[0]);
+  if (others.length > 0 && isFarWider && converted === header && (own ?? other) === 'cm-1' && own !== other)
+    mismatch(`one is in cm-1, and the other could be in nm; ${own ? 'give its unit' : 'train again'} with --unit`);
   for (const place of others) {
     const [band, upper, spacing] = [axis[place], uppers[place], spacingAt(axis, place)];
     const step = bands[upper] - bands[upper - 1];

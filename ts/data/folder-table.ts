@@ -103,6 +103,7 @@ function entriesOf(files: FolderFile[], notes: string[]): Entry[] {
       return range(count).map((index) => ({
         id: partPath(id, index, count),
         ...own,
+        stem: partPath(own.stem, index, count),
         spectrum: partPath(file.path, index, count),
         photo: photos[0]?.path,
       }));

@@ -17,12 +17,17 @@ const FITS = { size: 1.5, likeness: 0.1 };
 /** No training spectrum lies between sizes this far apart, when some are in percent and others are not. */
 const PERCENT_GAP = 20;
 
+/** No reflectance is far above 1. */
+function absorbanceOf(ratio: number): number {
+  return ratio < 2 ? -Math.log10(ratio) : Number.NaN;
+}
+
 /** What the given values would be, what the model's are, and how to get those from these. */
 const CONVERSIONS: [given: string, trained: string, convert: (value: number) => number][] = [
   ['percent', 'fractions', (value) => value / 100],
   ['fractions', 'percent', (value) => value * 100],
-  ['reflectance or transmittance', 'absorbance', (value) => -Math.log10(value)],
-  ['percent reflectance or transmittance', 'absorbance', (value) => 2 - Math.log10(value)],
+  ['reflectance or transmittance', 'absorbance', absorbanceOf],
+  ['percent reflectance or transmittance', 'absorbance', (value) => absorbanceOf(value / 100)],
   ['absorbance', 'reflectance or transmittance', (value) => 10 ** -value],
   ['absorbance', 'percent reflectance or transmittance', (value) => 10 ** (2 - value)],
 ];

@@ -22,6 +22,13 @@ proptest! {
     }
 
     #[test]
+    fn a_decimal_of_any_length_is_rounded_as_the_standard_library_rounds_it(cell in r"-?[0-9]\.[0-9]{0,18}") {
+        let mut table = Table::open(Cursor::new(format!("a,b\n0.5,{cell}")), &[]).unwrap();
+        let batch = table.read(1, &Columns { numbers: vec![1], ..Columns::default() }).unwrap();
+        prop_assert_eq!(batch.numbers[0].to_bits(), cell.parse::<f64>().unwrap().to_bits());
+    }
+
+    #[test]
     fn any_text_is_refused_or_read_with_a_fault_for_each_bad_number(text in "[0-9a,;.\"\t\r\n -]{0,80}") {
         let columns = Columns { numbers: vec![0], ..Columns::default() };
         if let Ok(batch) = Table::open(Cursor::new(text), &["a".into()]).and_then(|mut table| table.read(100, &columns)) {
