@@ -1,5 +1,6 @@
 export { createDataset, type DatasetSource, type FeaturesInput, type SpectraInput } from './data/create-dataset.js';
 export type { Dataset } from './data/dataset.js';
+export { type FolderTable, type FolderTableOptions, folderTable } from './data/folder-table.js';
 export type { GradeRule } from './data/grading.js';
 export type { InputSpec } from './data/inputs.js';
 export type { TableOptions } from './data/options.js';
@@ -7,6 +8,8 @@ export { readDataset } from './data/read-dataset.js';
 export type { Sample } from './data/sample.js';
 export { type DemoOptions, type DemoResult, demo } from './demo/demo.js';
 export type { ExplainOptions, Explanation, SampleExplanation } from './explain/explain.js';
+export { inspect } from './inspect/inspect.js';
+export type { Inspection } from './inspect/inspection.js';
 export type { MatrixLike } from './kernels/matrix.js';
 export type { Evaluation } from './model/evaluation.js';
 export { type EvaluateOptions, type LoadOptions, loadModel, type Model } from './model/model.js';

@@ -55,6 +55,9 @@ function withDataOptions(command: Command): Command {
     .option('--target <column>', 'the column to predict')
     .option('--id <column>', 'the column of sample ids')
     .addOption(new Option('--join <by>', 'pair the rows of several tables by id or in order').choices(['id', 'row']))
+    .addOption(
+      new Option('--samples <in>', 'where the samples are (default: by the shape)').choices(['rows', 'columns']),
+    )
     .option('--where <column=value>', 'use only the rows that match; may be repeated', repeatable)
     .option('--specimen <columns>', 'scans that share these give one result, or "none"')
     .option('--white <file>', 'white reference, for rows that name none')
@@ -96,10 +99,11 @@ withTrainingOptions(
     .addOption(new Option('--protocol <name>', "validate as the study's paper did").choices(['nested', 'paper'])),
 );
 withDataOptions(
-  command('predict <model> <inputs...>', 'score tables, or photos and folders of them', 'predict').option(
-    '--out <file>',
-    'a .csv, .jsonl or .json file (default: standard output)',
-  ),
+  command(
+    'predict <model> <inputs...>',
+    'score tables, or spectrum files, photos and folders of them',
+    'predict',
+  ).option('--out <file>', 'a .csv, .jsonl or .json file (default: standard output)'),
 );
 withDataOptions(
   command('measure <tables...>', "print each photo's red ratio and circularity, for a grade rule", 'measure'),
@@ -115,6 +119,12 @@ withDataOptions(
     .addOption(seed())
     .addOption(report()),
 );
+withDataOptions(
+  command('inspect <file>', 'say what a file holds, what would be used, and what looks wrong', 'inspect'),
+);
+command('table <folder>', 'make a table of the spectra and photos in a folder; subfolders become labels', 'table')
+  .option('--pattern <regex>', 'the part of a name that is the specimen; named groups become columns')
+  .option('--out <file>', 'a new .csv file (default: standard output)');
 command('recipes [name]', "list the presets, or print a preset or a model's recipe to edit", 'recipes');
 command('demo', 'grade real meat spectra and a simulated study', 'demo')
   .option('--out <folder>', 'where its tables go (default: spectrograde-demo)')
