@@ -4,14 +4,16 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { compare, createDataset, loadModel, readDataset, train } from '../../dist/index.js';
+import { pca } from '../../dist/kernels/index.js';
 import { decodeModel } from '../../dist/model/file.js';
 import { planRecipes } from '../../dist/recipes/plan.js';
+import { heldOutRows } from '../../dist/steps/network.js';
 import { STEPS } from '../../dist/steps/registry.js';
 import { range, sum } from '../../dist/support/lists.js';
 import { normal, seeded } from '../../dist/support/random.js';
 import { testMembers } from '../../dist/training/fold.js';
-import { cli, csv, expectError, fixture, hasWeights, ROOT, scratch } from '../support/helpers.mjs';
-import { table } from '../support/steps.mjs';
+import { cli, csv, expectClose, expectError, fixture, hasWeights, ROOT, scratch } from '../support/helpers.mjs';
+import { run, table } from '../support/steps.mjs';
 
 const path = scratch();
 const tiny = path('tiny.onnx', Buffer.from(fixture('backbones').own.file, 'base64'));
@@ -77,7 +79,7 @@ const few = await simulated(20, 3);
 const data = createDataset({ ...few, group: 'none' });
 
 test.each([
-  ['fish', ['sensor + forest', `${tiny} + svm`, `${tiny} + sensor + mlp`], 9],
+  ['fish', ['sensor + forest', `${tiny} + svm`, `${tiny} + sensor + mlp`], 10],
   ['plum', ['cnn-1d alone', 'bimodal-net without class weights', 'bimodal-net, 33% of training labels wrong'], 10],
 ])('the %s study runs its grid', async (study, names, count) => {
   const { results, failed } = await compare(data, { study, backbone: tiny, protocol: 'paper' });
@@ -145,6 +147,10 @@ test('the feature cache gives the same model, survives damage, and keeps to its 
   expect(await trained()).toEqual(expected);
   expect([entries().length, await trained()]).toEqual([20, expected]);
 
+  const fewer = { inputs: { photo: few.inputs.photo.slice(5) }, target: few.target.slice(5), group: 'none' };
+  await train(createDataset(fewer), { recipe: 'photo-svm', validate: false });
+  expect(entries().length).toBe(20);
+
   // An entry that is read is believed, so giving one photo another's shows that it was read.
   writeFileSync(entries()[0], readFileSync(entries()[1]));
   expect(await trained()).not.toEqual(expected);
@@ -155,6 +161,25 @@ test('the feature cache gives the same model, survives damage, and keeps to its 
   vi.stubEnv('SPECTROGRADE_FEATURE_CACHE_MB', '0.02');
   await trained();
   expect(entries().length).toBe(5);
+});
+
+test('histogram finds the bins by their names, in either order', async () => {
+  const names = range(12).map((column) => `bin${column >> 1}_zone${column % 2}`);
+  const { names: kept } = await run(
+    { step: 'histogram', zones: 2, bins: 6, keep: 2 },
+    { ...table([range(12)]), names },
+  );
+  expect(kept).toEqual(names.slice(0, 4));
+});
+
+test('equalize brings a small peak level with the scatter, and leaves noise alone', async () => {
+  const random = seeded(4);
+  const rows = range(200).map((row) => {
+    const [offset, peak] = [normal(random), 0.1 * (row % 2)];
+    return range(40).map((band) => offset + (band === 7 ? peak : 0) + 0.001 * normal(random));
+  });
+  const { variances } = pca(await run({ step: 'equalize' }, table(rows)), 1);
+  expectClose([variances[0] / variances[1], variances[2] / pca(rows, 1).variances[2]], [1, 1], 1e-6);
 });
 
 describe('training rows', () => {
@@ -192,6 +217,18 @@ describe('training rows', () => {
   test('a copy is trained on only where its original is, and only by a recipe that asks', async () => {
     const split = { train: range(100).filter((row) => row !== 3), test: [3] };
     expect([await nearest([], split), await nearest([{ step: 'augment' }], split)]).toEqual([[0], [1]]);
+  });
+
+  test('early stopping holds out whole groups, and never the only one of a class', () => {
+    const groups = range(100).map((row) => (row < 4 ? 0 : row % 10));
+    for (const seed of range(20)) {
+      const held = heldOutRows({ target, groups, seed });
+      expect(held.length).toBeGreaterThanOrEqual(15);
+      expect(range(100).filter((row) => held.some((own) => groups[own] === groups[row]))).toEqual(
+        held.toSorted((a, b) => a - b),
+      );
+      expect(held).not.toContain(0);
+    }
   });
 
   test('label-noise changes a third of the training labels', async () => {

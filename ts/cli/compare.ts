@@ -1,7 +1,7 @@
 import type { TableOptions } from '../data/options.js';
 import { percent, short, signed } from '../support/numbers.js';
 import { type Compared, type CompareOptions, compare } from '../training/compare.js';
-import { reportTo } from './output.js';
+import { reportTo } from './report-to.js';
 import { type CommonOptions, columns, print, printJson, showProgress, warn } from './terminal.js';
 import { readTrainingData } from './training-data.js';
 
@@ -17,7 +17,7 @@ function line({ name, validation, difference, p, pAdjusted }: Compared): string[
 
 export async function run(
   tables: string[],
-  { json, recipe, study, protocol, backbone, folds, seed, threads, cache, report, ...reading }: Options,
+  { json, recipe, study, protocol, backbone, folds, seed, threads, cache, pixels, report, ...reading }: Options,
 ): Promise<void> {
   const data = await readTrainingData(tables, reading);
   const comparison = await compare(data, {
@@ -29,6 +29,7 @@ export async function run(
     seed,
     threads,
     cache,
+    pixels,
     report: reportTo(report),
     onProgress: showProgress,
   });

@@ -3,7 +3,7 @@ import type { ScoringOptions } from '../model/sources.js';
 import { counted } from '../support/text.js';
 import { EXIT } from './exit-codes.js';
 import { details, headline } from './figures.js';
-import { reportTo } from './output.js';
+import { reportTo } from './report-to.js';
 import { type CommonOptions, print, printJson, showProgress, warn } from './terminal.js';
 
 const ERRORS_SHOWN = 10;

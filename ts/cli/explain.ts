@@ -5,7 +5,7 @@ import { loadModel } from '../model/model.js';
 import { percent, short, signed } from '../support/numbers.js';
 import { counted } from '../support/text.js';
 import { EXIT } from './exit-codes.js';
-import { reportTo } from './output.js';
+import { reportTo } from './report-to.js';
 import { type CommonOptions, clearProgress, columns, print, showProgress, warn } from './terminal.js';
 
 const SHOWN = 10;

@@ -48,10 +48,16 @@ function command(usage: string, description: string, handler: string): Command {
     });
 }
 
+function withReferences(command: Command): Command {
+  return command
+    .option('--white <file>', 'white reference, for rows that name none')
+    .option('--dark <file>', 'dark reference, for rows that name none')
+    .option('--background <auto|none|level>', "a cube's backdrop: found, absent, or all that is darker than this");
+}
+
 /** One set serves every command. A model remembers those that shape its inputs, so in scoring they have no effect. */
 function withDataOptions(command: Command): Command {
-  return command
-    .optionsGroup('Reading tables:')
+  return withReferences(command.optionsGroup('Reading tables:'))
     .option('--target <column>', 'the column to predict')
     .option('--id <column>', 'the column of sample ids')
     .addOption(new Option('--join <by>', 'pair the rows of several tables by id or in order').choices(['id', 'row']))
@@ -60,8 +66,6 @@ function withDataOptions(command: Command): Command {
     )
     .option('--where <column=value>', 'use only the rows that match; may be repeated', repeatable)
     .option('--specimen <columns>', 'scans that share these give one result, or "none"')
-    .option('--white <file>', 'white reference, for rows that name none')
-    .option('--dark <file>', 'dark reference, for rows that name none')
     .option('--classes <a,b,c>', 'the classes, in their order')
     .option('--cut <15,20>', 'make ordered grades of a numeric target')
     .option('--grade-rule <file>', 'make ordered grades by a JSON rule')
@@ -70,6 +74,7 @@ function withDataOptions(command: Command): Command {
     .addOption(
       new Option('--task <task>', 'classes or numbers (default: by the target)').choices(['classify', 'regress']),
     )
+    .option('--condition <column>', 'fresh, frozen and so on: forest-rfe selects bands within each')
     .option('--features <A,B,FIRST..LAST>', 'columns beside the target to use as the input "sensor"')
     .option('--axis <first:last>', 'the wavelengths of numbered columns')
     .addOption(new Option('--unit <unit>', 'the unit of the axis').choices(['nm', 'cm-1']))
@@ -80,6 +85,7 @@ function withTrainingOptions(command: Command): Command {
   command
     .option('--backbone <name|file>', 'the network of every embed step: a name, or an ONNX file')
     .option('--no-cache', 'do not keep the features of photos and fields on disk')
+    .option('--pixels <n>', "how many of the cubes' pixels to learn from (default: 6000)", wholeNumber)
     .option('--folds <n>', 'folds of the estimate (default: 5)', wholeNumber)
     .addOption(seed())
     .addOption(report());
@@ -95,7 +101,7 @@ withTrainingOptions(
 withTrainingOptions(
   command('compare <tables...>', 'test recipes side by side on the same folds', 'compare')
     .option('--recipe <name|file>', 'a preset or a JSON file; repeat it', repeatable)
-    .option('--study <name>', "a paper's grid of recipes: lamb, fish, lettuce or plum")
+    .option('--study <name>', "a paper's grid of recipes: lamb, red-meat, fish, lettuce or plum")
     .addOption(new Option('--protocol <name>', "validate as the study's paper did").choices(['nested', 'paper'])),
 );
 withDataOptions(
@@ -125,6 +131,12 @@ withDataOptions(
 command('table <folder>', 'make a table of the spectra and photos in a folder; subfolders become labels', 'table')
   .option('--pattern <regex>', 'the part of a name that is the specimen; named groups become columns')
   .option('--out <file>', 'a new .csv file (default: standard output)');
+withReferences(
+  command('map <model> <cube>', 'say what each pixel of an ENVI cube is', 'map').requiredOption(
+    '--out <file.png>',
+    'the picture; an ENVI raster goes beside it',
+  ),
+);
 command('recipes [name]', "list the presets, or print a preset or a model's recipe to edit", 'recipes');
 command('demo', 'grade real meat spectra and a simulated study', 'demo')
   .option('--out <folder>', 'where its tables go (default: spectrograde-demo)')

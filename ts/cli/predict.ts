@@ -6,10 +6,9 @@ import type { Prediction } from '../model/prediction.js';
 import type { ScoringOptions } from '../model/sources.js';
 import { csvLine } from '../support/csv-text.js';
 import { fail } from '../support/errors.js';
-import { writeWhole } from '../support/files.js';
+import { checkOutput, writeWhole } from '../support/files.js';
 import { counted } from '../support/text.js';
 import { EXIT } from './exit-codes.js';
-import { checkOutput } from './output.js';
 import { type CommonOptions, printJson, showProgress, warn } from './terminal.js';
 
 interface Format {

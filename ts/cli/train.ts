@@ -2,9 +2,10 @@ import { resolve } from 'node:path';
 import type { TableOptions } from '../data/options.js';
 import { describeMembers } from '../recipes/describe.js';
 import { fail } from '../support/errors.js';
+import { checkOutput } from '../support/files.js';
 import { type TrainOptions, trainAndKeep } from '../training/train.js';
 import { details, verdict } from './figures.js';
-import { checkOutput, reportTo } from './output.js';
+import { reportTo } from './report-to.js';
 import { type CommonOptions, columns, print, printJson, showProgress, warn } from './terminal.js';
 import { readTrainingData } from './training-data.js';
 
@@ -14,7 +15,7 @@ type Options = CommonOptions &
 
 export async function run(
   tables: string[],
-  { out, json, recipe, backbone, validate, folds, seed, threads, cache, report, ...reading }: Options,
+  { out, json, recipe, backbone, validate, folds, seed, threads, cache, pixels, report, ...reading }: Options,
 ): Promise<void> {
   checkOutput(out, [...tables, recipe, reading.white, reading.dark, reading.gradeRule]);
   if (report && resolve(report) === resolve(out)) fail('INVALID_OPTION', '--report and --out name the same file');
@@ -27,6 +28,7 @@ export async function run(
     seed,
     threads,
     cache,
+    pixels,
     report: reportTo(report),
     onProgress: showProgress,
   };

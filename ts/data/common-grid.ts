@@ -3,13 +3,15 @@ import { fail, within } from '../support/errors.js';
 import { argmax, groupBy } from '../support/lists.js';
 import { counted } from '../support/text.js';
 import { type Bands, coveredBands, describeAxis, isIndex, narrowed, spectrumSpec } from './axis.js';
+import { cubeBands } from './cube/cube.js';
+import type { CubeSource } from './cube/source.js';
 import type { SpectrumSpec } from './inputs.js';
 import { matching } from './join.js';
-import type { Layout } from './layout.js';
+import { type Layout, pathIn } from './layout.js';
 import { type CheckedTableOptions, conditionsOf } from './options.js';
 import { columnOf } from './samples.js';
 import { readSpectrumFile } from './spectrum-file.js';
-import { pathIn, referencesOf, tableSamples } from './table-samples.js';
+import { referencesOf, tableSamples } from './table-samples.js';
 
 const BATCH_ROWS = 4096;
 const CHOICES_NOTED = 3;
@@ -21,15 +23,23 @@ interface Grid extends Bands {
   count: number;
 }
 
-/** The spectrum files of the rows that this table alone does not leave out. */
-function filesOf(layout: Layout, options: CheckedTableOptions): string[] {
-  const column = layout.paths.spectrum as number;
+/** The files, and their references, of the rows that this table alone does not leave out. */
+function filesOf(layout: Layout, options: CheckedTableOptions): CubeSource[] {
+  const { spectrum, white, dark } = layout.paths;
+  const columns = [spectrum, white, dark].filter((place) => place !== undefined);
   const where = options.where?.filter((_, index) => layout.roles.has(conditionsOf(options)[index].column));
-  return [...tableSamples({ layout, bindings: [], notes: [column] }, {}, BATCH_ROWS)].flatMap((batch) => {
+  return [...tableSamples({ layout, bindings: [], notes: columns }, {}, BATCH_ROWS)].flatMap((batch) => {
     const samples = matching(batch, { where });
     const targets = columnOf(samples, options.target ?? '')?.texts;
-    const cells = columnOf(samples, layout.file.header[column])?.texts ?? [];
-    return cells.filter((cell, row) => cell && targets?.[row] !== '').map((cell) => pathIn(layout, cell));
+    const pathAt = (place: number | undefined, row: number): string =>
+      place === undefined ? '' : pathIn(layout, columnOf(samples, layout.file.header[place])?.texts[row] ?? '');
+    return samples.ids
+      .map((_, row) => ({
+        path: pathAt(spectrum, row),
+        white: pathAt(white, row) || options.white,
+        dark: pathAt(dark, row) || options.dark,
+      }))
+      .filter(({ path }, row) => path && targets?.[row] !== '');
   });
 }
 
@@ -39,9 +49,10 @@ function gridsOf(tables: Layout[], options: CheckedTableOptions): Grid[] {
   if (tables[0].paths.spectrum === undefined) return [];
   const grids = new Map<string, Grid>();
   let firstError: unknown;
-  for (const path of tables.flatMap((layout) => filesOf(layout, options))) {
+  for (const source of tables.flatMap((layout) => filesOf(layout, options))) {
     try {
-      const { header, unit, quantity, choice } = readSpectrumFile(path);
+      const { path } = source;
+      const { header, unit, quantity, choice } = tables[0].hasCubes ? cubeBands(source) : readSpectrumFile(path);
       const key = [header.length, header[0], header[header.length >> 1], header.at(-1), unit, quantity].join();
       if (choice && !grids.has(key) && grids.size < CHOICES_NOTED)
         options.note?.(`in ${path} and its like, used ${choice}`);
@@ -75,7 +86,8 @@ export function commonSpectrum(
   const bands = { ...usual, quantity: commonestQuantity(grids) };
   const references = referencesOf(tables[0], options);
   const name = claimName();
-  const whole = within(usual.path, () => spectrumSpec(name, bands, references, options));
+  const masking = tables[0].hasCubes && tables[0].spectra.length === 0 && { background: options.background ?? 'auto' };
+  const whole = { ...within(usual.path, () => spectrumSpec(name, bands, references, options)), ...masking };
   // Numbered bands have no range to share; those that differ in number are refused with their rows.
   if (options.axis || grids.some(({ header }) => isIndex(header))) return whole;
 

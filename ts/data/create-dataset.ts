@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { isList, type MatrixLike, rowOf, toMatrix, toVector, type Vector } from '../kernels/matrix.js';
+import { isList, type MatrixLike, rowOf, stackRows, toMatrix, toVector, type Vector } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
 import { checked } from '../support/checked.js';
 import { fail, within } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { type AxisOptions, spectrumSpec } from './axis.js';
 import { encodeCell, featuresSpec } from './categories.js';
+import { cubeBands, cubeMean } from './cube/cube.js';
+import { type CubeSource, isLabelImage, type Origin } from './cube/source.js';
 import { Dataset } from './dataset.js';
 import { type PhotoSource, photosOf, pickColumns, tableOf } from './frame.js';
 import { type GradeRule, gradingOf } from './grading.js';
@@ -31,8 +33,8 @@ export interface FeaturesInput {
 }
 
 export interface DatasetSource extends AxisOptions {
-  /** Spectra have an `axis` or the name `spectrum`; photos are paths or Buffers; any other matrix is features. */
-  inputs: Record<string, SpectraInput | FeaturesInput | MatrixLike | readonly PhotoSource[]>;
+  /** Spectra have an `axis` or the name `spectrum`; photos are paths or Buffers; `cube` is paths; any other matrix is features. */
+  inputs: Record<string, SpectraInput | FeaturesInput | MatrixLike | readonly PhotoSource[] | Cubes>;
   target?: Cells;
   id?: Cells;
   /** Rows with one value stay in one fold. `'none'` turns off the search for groups. */
@@ -71,7 +73,11 @@ export function createDataset(given: DatasetSource): Dataset {
   const source = checked(sourceSchema, given, 'INVALID_OPTION', 'dataset');
   const notes: string[] = [];
   const inputs = Object.entries(source.inputs).map(([name, values]) =>
-    within(`input "${name}"`, () => readInput(name, values, source, notes)),
+    within(`input "${name}"`, () =>
+      name === 'cube' && areCubes(values)
+        ? cubeInput(values, source)
+        : readInput(name, values as MatrixLike, source, notes),
+    ),
   );
   const size =
     inputs[0]?.frame.rows ?? fail('MISSING_INPUT', 'dataset.inputs is empty; give it spectra, photos or features');
@@ -112,7 +118,34 @@ export function createDataset(given: DatasetSource): Dataset {
   return dataset;
 }
 
-function readInput(name: string, given: DatasetSource['inputs'][string], options: AxisOptions, notes: string[]): Input {
+type Cubes = readonly (string | Omit<CubeSource, 'labels'>)[];
+
+function areCubes(given: unknown): given is Cubes {
+  return Array.isArray(given) && given.length > 0 && given.every((cube) => typeof (cube?.path ?? cube) === 'string');
+}
+
+function cubeInput(given: Cubes, options: AxisOptions & { target?: Cells }): Input {
+  const origins = given.map((cube, row) => {
+    const cell = String(options.target?.[row]);
+    return {
+      cube: { ...(typeof cube === 'string' ? { path: cube } : cube), labels: isLabelImage(cell) ? cell : undefined },
+    };
+  });
+  const [{ cube: first }] = origins as Origin[];
+  const references = REFERENCES.filter((reference) => first[reference] !== undefined);
+  const spec = {
+    ...spectrumSpec(USUAL_NAME.spectrum, cubeBands(first), references, options),
+    background: first.background ?? 'auto',
+  };
+  return { spec, frame: { ...stackRows(origins.map(({ cube }) => inputTable(spec, cubeMean(cube, spec)))), origins } };
+}
+
+function readInput(
+  name: string,
+  given: Exclude<DatasetSource['inputs'][string], Cubes>,
+  options: AxisOptions,
+  notes: string[],
+): Input {
   const isPhoto = (value: unknown): boolean =>
     typeof value === 'string' || (name === USUAL_NAME.photo ? value instanceof Uint8Array : Buffer.isBuffer(value));
   if (Array.isArray(given) && (name === USUAL_NAME.photo || isPhoto(given[0]))) {

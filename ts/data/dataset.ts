@@ -5,7 +5,7 @@ import { describeAxis } from './axis.js';
 import { describeGrading, withGrades } from './grading.js';
 import type { InputSpec } from './inputs.js';
 import { type ColumnRoles, namedColumns, targetColumns } from './options.js';
-import { type Column, columnOf, type Samples, takeSamples } from './samples.js';
+import { type Column, columnOf, cubesOf, isPainted, type Samples, takeSamples } from './samples.js';
 import { withScales } from './scale.js';
 import { keysOf, oneTargetEach } from './specimens.js';
 import { readTarget, type Target, type Task } from './target.js';
@@ -15,11 +15,16 @@ export class Dataset {
   /** @internal */
   readonly samples: Samples;
   readonly roles: ColumnRoles;
+  /** Absent too when it is label images, whose pixels `train` and `evaluate` read. */
   readonly target?: Target;
   /** Each sample's group. Absent when none was named, and `train` then looks for groups itself. */
   readonly groups?: number[];
   /** Each sample's specimen, when scans are to give one result. */
   readonly specimens?: number[];
+  /** Each sample's condition, such as fresh or frozen. */
+  readonly conditions?: number[];
+  /** @internal For pixels: what their groups are, and why a figure from them may be too good. */
+  readonly grouping?: { unit: string; caveat?: string };
   /** What was taken as what, and what was left out. */
   readonly notes: string[];
 
@@ -37,11 +42,20 @@ export class Dataset {
     this.samples = withScales(usable, roles.target !== undefined);
     this.roles = { ...roles, group: namedColumns(roles.group), specimen: namedColumns(roles.specimen) };
     const target = roles.target === undefined ? undefined : columnOf(this.samples, roles.target);
-    if (target) this.target = readTarget(target, grading ?? options);
+    const painted = target && isPainted(this.samples);
+    const plain = painted ? cubesOf(this.samples)?.sources.findIndex(({ labels }) => !labels) : undefined;
+    if (target && plain !== undefined && plain >= 0)
+      fail(
+        'BAD_TARGET',
+        `${target.places[plain]}: "${target.name}" holds "${target.texts[plain]}" where other rows name a label image`,
+      );
+    if (painted) this.roles.labels = options.classes;
+    else if (target) this.target = readTarget(target, grading ?? options);
+    if (roles.condition) this.conditions = numberedBy(this.samples, [roles.condition]);
     if (roles.group) this.groups = numberedBy(this.samples, namedColumns(roles.group));
     if (this.roles.specimen?.length) this.specimens = numberedBy(this.samples, this.roles.specimen);
     const check = oneTargetEach();
-    if (target) for (const [row, specimen] of this.specimens?.entries() ?? []) check(specimen, target, row);
+    if (target && !painted) for (const [row, specimen] of this.specimens?.entries() ?? []) check(specimen, target, row);
 
     const leftOutNote = (rows: number[], reason: string): string[] =>
       rows.length === 0
@@ -56,6 +70,7 @@ export class Dataset {
       ...this.inputs.map(describeInput),
       ...(grading ? [describeGrading(grading), ...circularity(this.inputs, roles)] : []),
       ...(this.target ? [describeTarget(this.target)] : []),
+      ...(painted ? [`target "${target.name}": label images`] : []),
       ...(this.specimens ? [`specimens: ${new Set(this.specimens).size}, from ${counted(this.size, 'scan')}`] : []),
       ...leftOutNote(unmatched, 'whose id is not in every table'),
       ...leftOutNote(unlabelled, 'with a blank target'),
@@ -129,7 +144,7 @@ export function describeInput(spec: InputSpec): string {
     return `input "${spec.name}": ${counted(columns.length, 'column')} (${listed(columns, spec.categories ? 30 : 5)})`;
   }
   const calibrated = spec.references.length > 0 ? `, calibrated by ${spec.references.join(' and ')}` : '';
-  return `input "${spec.name}": ${describeAxis(spec.axis, spec.unit)}${spec.quantity ? `, ${spec.quantity}` : ''}${calibrated}`;
+  return `input "${spec.name}": ${describeAxis(spec.axis, spec.unit)}${spec.quantity ? `, ${spec.quantity}` : ''}${spec.background === undefined ? '' : ', from cubes'}${calibrated}`;
 }
 
 function describeTarget({ name, task, classes, values, ordered }: Target): string {

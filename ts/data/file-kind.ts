@@ -1,5 +1,6 @@
 // What a file is, by its content: extensions vary, and files get misnamed.
 import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
 import { native } from '../native/addon.js';
 import { fail } from '../support/errors.js';
 import { unreadable } from '../support/files.js';
@@ -8,7 +9,7 @@ const HEAD_BYTES = 1 << 16;
 const MEGABYTE = 1 << 20;
 
 /** A `table` is any workbook, and any text that is not one spectrum. */
-export type FileKind = 'spectra' | 'table' | 'photo' | 'model' | 'unknown';
+export type FileKind = 'spectra' | 'table' | 'photo' | 'cube' | 'model' | 'unknown';
 
 export interface FileType {
   kind: FileKind;
@@ -18,6 +19,7 @@ export interface FileType {
 /** Each is matched against the file's first bytes, as Latin-1. */
 const MARKS: [RegExp, FileKind, format: string][] = [
   [/^$/, 'unknown', 'empty'],
+  [/^(\xef\xbb\xbf)?\s*ENVI\s*[\r\n]/, 'cube', 'ENVI'],
   [/^\xff\xd8\xff/, 'photo', 'JPEG'],
   [/^\x89PNG/, 'photo', 'PNG'],
   [/^(II[*+]\0|MM\0[*+])/, 'photo', 'TIFF'],
@@ -35,6 +37,7 @@ const MARKS: [RegExp, FileKind, format: string][] = [
 const EXTENSIONS: [RegExp, FileKind][] = [
   [/\.(jpe?g|jpe|jfif|png|tiff?|webp|avif|gif|bmp|hei[cf]|jxl|dng)$/i, 'photo'],
   [/\.(sp[acg]|asd|j?dx|jcm|dpt|jaz|\d{1,3})$/i, 'spectra'],
+  [/\.hdr$/i, 'cube'],
   [/\.sgm$/i, 'model'],
 ];
 
@@ -67,6 +70,21 @@ export function kindByName(path: string): FileKind | undefined {
   return EXTENSIONS.find(([pattern]) => pattern.test(path))?.[1];
 }
 
+/** The ENVI header that `path` is, or that lies beside it. */
+export function headerPathOf(path: string): string | undefined {
+  const stems = [path, join(dirname(path), parse(path).name)];
+  return /\.hdr$/i.test(path) ? path : stems.flatMap((stem) => [`${stem}.hdr`, `${stem}.HDR`]).find(existsSync);
+}
+
+/** Either of a cube's two files. Its data has no mark of its own, and a preview or a table may share its name. */
+export function isCubeFile(path: string): boolean {
+  return (
+    !/\.(csv|tsv|txt|xlsx|xml|json|log)$/i.test(path) &&
+    (kindByName(path) ?? 'cube') === 'cube' &&
+    headerPathOf(path) !== undefined
+  );
+}
+
 /** What a file is, or was meant to be if it is missing or broken. */
 export function likelyType(path: string): FileType {
   const [file] = splitPart(path);
@@ -76,6 +94,7 @@ export function likelyType(path: string): FileType {
   } catch {
     // Whoever reads the file says what is wrong with it.
   }
+  if (isCubeFile(file)) return { kind: 'cube', format: 'ENVI' };
   const isVague = type.kind === 'unknown' || (type.kind === 'table' && type.format === 'text');
   const named = isVague ? kindByName(file) : undefined;
   // A name that ends in a number is too common to make spectra of a text.

@@ -2,11 +2,11 @@
 import { resolve } from 'node:path';
 import { fail, faultAt, faultOf } from '../support/errors.js';
 import { counted, listed } from '../support/text.js';
-import { isFolder, likelyType, splitPart } from './file-kind.js';
+import { headerPathOf, isCubeFile, isFolder, likelyType, splitPart } from './file-kind.js';
 import { filesIn } from './folder.js';
 import type { InputSpec, SpectrumSpec } from './inputs.js';
 import { type CheckedTableOptions, targetColumns } from './options.js';
-import { type CapturedSample, packSamples } from './sample.js';
+import { type CapturedSample, captureSample, packSamples } from './sample.js';
 import type { Samples } from './samples.js';
 import { calibrator, checkNumbers, checkReferences, placed, REFERENCES } from './spectrum.js';
 import { partPath, readSpectraFile, readSpectrumFile, type Spectrum } from './spectrum-file.js';
@@ -19,7 +19,9 @@ export function areLooseFiles(paths: string[], specs: InputSpec[], options: Chec
   const takesText = specs.length === 1 && specs[0].kind === 'spectrum' && !joins;
   return paths.some((path) => {
     const { kind, format } = likelyType(path);
-    return isFolder(path) || kind === 'photo' || (kind === 'spectra' && (format !== 'text' || takesText));
+    return (
+      isFolder(path) || kind === 'photo' || kind === 'cube' || (kind === 'spectra' && (format !== 'text' || takesText))
+    );
   });
 }
 
@@ -49,20 +51,23 @@ export function* fileSamples(
 }
 
 function wantedIn(folder: string, spec: InputSpec, { white, dark, note }: CheckedTableOptions): string[] {
-  const [wanted, plural] = spec.kind === 'photo' ? ['photo', 'photos'] : ['spectra', 'spectra'];
-  const references = [white, dark].map((path) => path && resolve(path));
+  const [wanted, plural] = spec.kind === 'photo' ? [['photo'], 'photos'] : [['spectra', 'cube'], 'spectra'];
+  const references = [white, dark].flatMap((path) =>
+    path ? [resolve(path), resolve(headerPathOf(path) ?? path)] : [],
+  );
   const files = filesIn(folder).filter(({ path }) => !references.includes(resolve(path)));
-  const others = files.filter(({ kind }) => kind !== wanted).map(({ name }) => name);
+  const others = files.filter(({ kind }) => !wanted.includes(kind)).map(({ name }) => name);
   if (others.length === files.length) fail('MISSING_INPUT', `${folder} holds no ${plural}`);
   if (others.length > 0)
     note?.(`passed over ${counted(others.length, 'file')} in ${folder} with no ${plural}: ${listed(others)}`);
-  return files.filter(({ kind }) => kind === wanted).map(({ path }) => path);
+  return files.filter(({ kind }) => wanted.includes(kind)).map(({ path }) => path);
 }
 
 function* spectraIn(files: string[], spec: SpectrumSpec, options: CheckedTableOptions): Generator<CapturedSample> {
   checkReferences(
     spec,
     REFERENCES.filter((name) => options[name] !== undefined),
+    files.every(isCubeFile),
   );
   const calibrate = calibrator(spec);
   const capture = (id: string, spectrum: Spectrum): CapturedSample => {
@@ -76,6 +81,14 @@ function* spectraIn(files: string[], spec: SpectrumSpec, options: CheckedTableOp
   };
   const noted = new Set<string | undefined>();
   for (const path of files) {
+    if (isCubeFile(path)) {
+      yield captureSample(
+        [spec],
+        { cube: path, white: options.white, dark: options.dark, background: options.background },
+        0,
+      );
+      continue;
+    }
     let spectra: Spectrum[];
     try {
       spectra = splitPart(path).length > 1 ? [readSpectrumFile(path)] : readSpectraFile(path).spectra;

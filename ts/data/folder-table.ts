@@ -13,7 +13,7 @@ import { partPath, readSpectraFile } from './spectrum-file.js';
 const REPEAT = /^(.*[^-_. (])[-_. (]+(?:(?:rep|scan|r)?[-_]?\d+|[a-z])\)?$/i;
 /** Beyond these, the numbers that end the names count samples rather than repeats. */
 const [FEWEST_SPECIMENS, MOST_REPEATS] = [3, 30];
-const OWN_COLUMNS = ['id', 'spectrum', 'photo'];
+const OWN_COLUMNS = ['id', 'spectrum', 'photo', 'cube', 'white', 'dark'];
 
 export interface FolderTableOptions {
   /** Matched against each name without its extension. Its first group is the specimen; named groups become columns. */
@@ -43,6 +43,9 @@ interface Entry {
   stem: string;
   spectrum?: string;
   photo?: string;
+  cube?: string;
+  white?: string;
+  dark?: string;
 }
 
 export async function folderTable(folder: string, given: FolderTableOptions = {}): Promise<FolderTable> {
@@ -52,7 +55,7 @@ export async function folderTable(folder: string, given: FolderTableOptions = {}
   const files = filesIn(folder).sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
   const others = files.filter(({ kind }) => kind === 'other').map(({ name }) => name);
   if (others.length > 0) notes.push(`passed over ${counted(others.length, 'file')} of another kind: ${listed(others)}`);
-  const entries = entriesOf(files, notes);
+  const entries = files.some(({ kind }) => kind === 'cube') ? cubeEntries(files, notes) : entriesOf(files, notes);
   if (entries.length === 0) fail('MISSING_INPUT', [`${folder} holds no spectra or photos`, ...notes].join('; '));
 
   const named = pattern ? byPattern(entries, pattern, notes) : byRepeats(entries, notes);
@@ -60,9 +63,11 @@ export async function folderTable(folder: string, given: FolderTableOptions = {}
     const cell = (relativeTo === undefined ? resolve(path) : relative(relativeTo, path)).replaceAll(sep, '/');
     return isAbsolute(cell) || /^[\p{L}\p{N}.]/u.test(cell) ? cell : `./${cell}`;
   };
-  const kinds = (['spectrum', 'photo'] as const).filter((kind) => entries.some((entry) => entry[kind]));
+  const kinds = (['spectrum', 'photo', 'cube', 'white', 'dark'] as const).filter((kind) =>
+    entries.some((entry) => entry[kind]),
+  );
   const lacking = entries.filter((entry) => kinds.some((kind) => !entry[kind])).map(({ id }) => id);
-  if (lacking.length > 0) notes.push(`no spectrum and photo share the names ${listed(lacking)}; pair or remove them`);
+  if (lacking.length > 0) notes.push(`${listed(lacking)} lack one of ${listed(kinds)}; pair or remove them`);
   const isDeep = entries.some((entry) => entry.folder);
   const rows = entries.map((entry, row) => ({
     id: entry.id,
@@ -111,6 +116,27 @@ function entriesOf(files: FolderFile[], notes: string[]): Entry[] {
   });
   if (quantities.size > 1) notes.push(`the files mix ${listed([...quantities])}; keep the rows of one of them`);
   return entries;
+}
+
+/** A cube named as a reference serves the others in its folder, if it is the only one there. */
+function cubeEntries(files: FolderFile[], notes: string[]): Entry[] {
+  const cubes = files.filter(({ kind }) => kind === 'cube');
+  const roleOf = ({ name }: FolderFile): string | undefined =>
+    /^(white|dark)([-_ ]?ref.*|\d*\.hdr)$/i.exec(parse(name).base)?.[1].toLowerCase();
+  const others = files.filter(({ kind }) => kind === 'spectra' || kind === 'photo').map(({ name }) => name);
+  if (others.length > 0) notes.push(`beside the cubes, passed over ${listed(others)}`);
+  return [...groupBy(cubes, ({ name }) => parse(name).dir)].flatMap(([dir, own]) => {
+    const [white, dark] = ['white', 'dark']
+      .map((role) => own.filter((file) => roleOf(file) === role))
+      .map((found) => (found.length === 1 ? found[0].path : undefined));
+    const [label, ...deeper] = dir.split(sep);
+    return own
+      .filter((file) => !roleOf(file))
+      .map(({ name, path }) => {
+        const id = name.slice(0, -'.hdr'.length).replaceAll(sep, '/');
+        return { id, label, folder: deeper.join('/'), stem: parse(name).name, cube: path, white, dark };
+      });
+  });
 }
 
 function byPattern(entries: Entry[], pattern: string | RegExp, notes: string[]): Record<string, string>[] {

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { unreadable } from '../support/files.js';
 import { CsvFile } from './csv.js';
-import { type FileType, isFolder, likelyType } from './file-kind.js';
+import { type FileType, headerPathOf, isCubeFile, isFolder, likelyType, readLimited } from './file-kind.js';
 import { findSpectralColumns } from './spectral-columns.js';
 
 /** What systems and programs leave beside a user's files. */
@@ -12,12 +12,15 @@ export interface FolderFile {
   path: string;
   /** From the folder down. */
   name: string;
-  kind: 'spectra' | 'photo' | 'other';
+  kind: 'spectra' | 'photo' | 'cube' | 'other';
 }
 
 /** Broken files count as what they were meant to be, so that they are reported rather than passed over. */
 function kindOf(path: string, { kind, format }: FileType): FolderFile['kind'] {
   if (kind === 'spectra' || kind === 'photo') return kind;
+  // A raster of one band is a map or a label image.
+  if (kind === 'cube')
+    return /^\s*bands\s*=\s*1\s*$/im.test(readLimited(path, 'an ENVI header', 16).toString()) ? 'other' : kind;
   if (kind !== 'table') return format === 'empty' && /\.(csv|tsv|txt)$/i.test(path) ? 'spectra' : 'other';
   try {
     return findSpectralColumns(new CsvFile(path).header, new Set()).length > 0 ? 'spectra' : 'other';
@@ -26,7 +29,7 @@ function kindOf(path: string, { kind, format }: FileType): FolderFile['kind'] {
   }
 }
 
-/** Every file in a folder and below it, in order of name. */
+/** Every file in a folder and below it, in order of name. A cube is listed by its header. */
 export function filesIn(folder: string): FolderFile[] {
   let names: string[];
   try {
@@ -37,6 +40,8 @@ export function filesIn(folder: string): FolderFile[] {
   return names
     .sort()
     .map((name) => ({ name, path: join(folder, name) }))
-    .filter(({ name, path }) => !CLUTTER.test(name) && !isFolder(path))
+    .filter(
+      ({ name, path }) => !CLUTTER.test(name) && !isFolder(path) && (!isCubeFile(path) || headerPathOf(path) === path),
+    )
     .map((file) => ({ ...file, kind: kindOf(file.path, likelyType(file.path)) }));
 }

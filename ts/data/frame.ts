@@ -1,6 +1,8 @@
 import { type Matrix, sideBySide, stackRows, takeRows } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
 import { sameItems } from '../support/lists.js';
+import type { Origin, Patches } from './cube/source.js';
+import type { SpectrumSpec } from './inputs.js';
 
 /** Numbers with named columns. Spectra also have an ascending axis. */
 export interface Table extends Matrix {
@@ -9,6 +11,11 @@ export interface Table extends Matrix {
   axis?: number[];
   /** For a text column, the texts that its values are the places of; -1 is a text unseen in training. */
   categories?: (string[] | null)[];
+  /** For rows that come from cubes. */
+  origins?: (Origin | undefined)[];
+  /** When the rows are single pixels, the input that they were read for. */
+  pixels?: SpectrumSpec;
+  patches?: Patches;
 }
 
 /** A path, or the bytes of an image file. */
@@ -31,14 +38,31 @@ export function photosOf(sources: PhotoSource[]): Photos {
   return { kind: 'photos', rows: sources.length, sources };
 }
 
+/** What a table knows of these rows besides their values. */
+export function attachmentsOf(
+  { origins, patches }: Table,
+  rows: readonly number[],
+): Pick<Table, 'origins' | 'patches'> {
+  return {
+    ...(origins && { origins: rows.map((row) => origins[row]) }),
+    ...(patches && { patches: { ...patches, of: Uint32Array.from(rows, (row) => patches.of[row]) } }),
+  };
+}
+
 /** Row -1 gives an empty row. */
 export function takeFrame<F extends Frame>(frame: F, rows: readonly number[]): F {
-  return (frame.kind === 'table' ? takeRows(frame, rows) : photosOf(rows.map((row) => frame.sources[row] ?? ''))) as F;
+  if (frame.kind === 'photos') return photosOf(rows.map((row) => frame.sources[row] ?? '')) as F;
+  return { ...takeRows(frame, rows), ...attachmentsOf(frame, rows) } as F;
 }
 
 export function stackFrames(parts: readonly Frame[]): Frame {
-  if (parts[0].kind === 'table') return stackRows(parts as Table[]);
-  return photosOf((parts as Photos[]).flatMap((part) => part.sources));
+  if (parts[0].kind === 'photos') return photosOf((parts as Photos[]).flatMap((part) => part.sources));
+  const tables = parts as Table[];
+  if (!tables.some(({ origins }) => origins)) return stackRows(tables);
+  return {
+    ...stackRows(tables),
+    origins: tables.flatMap(({ origins, rows }) => origins ?? Array.from({ length: rows }, () => undefined)),
+  };
 }
 
 export function pickColumns(table: Table, columns: readonly number[]): Table {
@@ -49,7 +73,8 @@ export function pickColumns(table: Table, columns: readonly number[]): Table {
     pick(table.names),
     table.axis && pick(table.axis),
   );
-  return table.categories ? { ...picked, categories: pick(table.categories) } : picked;
+  const { categories, patches } = table;
+  return { ...picked, ...(categories && { categories: pick(categories) }), ...(patches && { patches }) };
 }
 
 export function joinTables(tables: readonly Table[]): Table {

@@ -1,3 +1,4 @@
+import type { Background } from './cube/source.js';
 import { type Frame, type Table, tableOf } from './frame.js';
 
 export type Reference = 'white' | 'dark';
@@ -31,6 +32,10 @@ export interface SpectrumSpec {
   /** What the training files said that their values are. */
   quantity?: Quantity;
   scale?: Scale;
+  /** If the training spectra came from cubes, how those were masked. */
+  background?: Background;
+  /** Whether they were single pixels, so that a cube is scored by its pixels and not by its mean. */
+  perPixel?: boolean;
 }
 
 export interface FeaturesSpec {

@@ -1,14 +1,15 @@
 // Which column of a table is what.
 import { existsSync } from 'node:fs';
-import { parse } from 'node:path';
+import { dirname, parse, resolve } from 'node:path';
 import { fail } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { CsvFile } from './csv.js';
-import { splitPart } from './file-kind.js';
+import { isCubeFile, splitPart } from './file-kind.js';
 import { type CheckedTableOptions, type ColumnRoles, conditionsOf, namedColumns, targetColumns } from './options.js';
 import { findSpectralColumns, type SpectralColumns } from './spectral-columns.js';
 
 const PATH_COLUMNS = ['photo', 'spectrum', 'white', 'dark'] as const;
+const CUBE = 'cube';
 const ROWS_TO_JUDGE = 100;
 const FEWEST_NAMES = 6;
 const MOST_ROWS_TO_A_NAME = 10;
@@ -21,6 +22,8 @@ export interface Layout {
   /** Absent when rows are known only by their number. */
   id?: number;
   paths: Partial<Record<(typeof PATH_COLUMNS)[number], number>>;
+  /** Whether the files of `paths.spectrum` are cubes. */
+  hasCubes: boolean;
   spectra: SpectralColumns[];
   /** The target, group, specimen and `where` columns that are here, under the names that the options give them. */
   roles: Map<string, number>;
@@ -56,6 +59,7 @@ export function readLayout(
     [
       options.id ?? remembered.id ?? 'id',
       ...PATH_COLUMNS,
+      CUBE,
       ...roleNames,
       ...pastNames.slice(0, 5),
       ...(options.features ?? []).flatMap((item) => item.split('..')).slice(0, 5),
@@ -67,6 +71,11 @@ export function readLayout(
 
   const roles = new Map(present(roleNames));
   const paths = Object.fromEntries(present(PATH_COLUMNS.filter((column) => !roles.has(column))));
+  // "cube" may also head a column that numbers cubes of meat.
+  const cubeColumn = present([CUBE, 'spectrum'].filter((column) => !roles.has(column))).find(([, place]) =>
+    file.firstRows(ROWS_TO_JUDGE, { notes: [place] }).texts.some((cell) => cell && isCubeFile(pathIn({ file }, cell))),
+  )?.[1];
+  if (cubeColumn !== undefined) paths.spectrum = cubeColumn;
   const holdsTarget = targetColumns(options).some((column) => roles.has(column));
   const features = holdsTarget || targetColumns(options).length === 0 ? namedFeatures(file, options) : [];
   const namedId = present([options.id ?? remembered.id ?? 'id', 'id'])[0]?.[1];
@@ -95,6 +104,7 @@ export function readLayout(
     named: name !== undefined,
     id,
     paths,
+    hasCubes: cubeColumn !== undefined,
     spectra,
     roles,
     holdsTarget,
@@ -102,6 +112,11 @@ export function readLayout(
     others,
     numeric: others.filter((place) => numeric.has(place)),
   };
+}
+
+/** A path as a table holds it: relative to the table, with either kind of slash. */
+export function pathIn({ file }: Pick<Layout, 'file'>, cell: string): string {
+  return cell && resolve(dirname(file.path), cell.replaceAll('\\', '/'));
 }
 
 function namedFeatures(file: CsvFile, options: CheckedTableOptions): number[] {
@@ -144,6 +159,7 @@ function namedRoles(options: CheckedTableOptions): [role: string, column: string
     target: targetColumns(options),
     group: namedColumns(options.group),
     specimen: namedColumns(options.specimen),
+    condition: options.condition === undefined ? [] : [options.condition],
     where: conditionsOf(options).map(({ column }) => column),
   };
   return Object.entries(roles).flatMap(([role, columns]) => columns.map((column): [string, string] => [role, column]));

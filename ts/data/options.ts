@@ -28,6 +28,17 @@ export const axisOptions = {
   range: z.string().regex(RANGES_PATTERN, 'expected FROM:TO[,FROM:TO], such as 900:1350,1400:1600').optional(),
 };
 
+export const cubeOptions = {
+  white: name.optional(),
+  dark: name.optional(),
+  background: z
+    .preprocess(
+      (value) => (typeof value === 'string' && /^-?[\d.]+$/.test(value) ? Number(value) : value),
+      z.union([z.enum(['auto', 'none']), z.number()], 'expected auto, none or a number'),
+    )
+    .optional(),
+};
+
 export const tableOptions = z.strictObject({
   target: name.optional(),
   id: name.optional(),
@@ -35,6 +46,7 @@ export const tableOptions = z.strictObject({
   samples: z.enum(['rows', 'columns']).optional(),
   group: names.optional(),
   specimen: names.optional(),
+  condition: name.optional(),
   features: names.optional(),
   where: z
     .preprocess(
@@ -42,8 +54,7 @@ export const tableOptions = z.strictObject({
       z.array(z.string().regex(/^[^=]+=/, 'expected COLUMN=VALUE')),
     )
     .optional(),
-  white: name.optional(),
-  dark: name.optional(),
+  ...cubeOptions,
   ...axisOptions,
   ...targetOptions,
 });
@@ -77,6 +88,9 @@ export interface ColumnRoles {
   target?: string;
   group?: string[];
   specimen?: string[];
+  condition?: string;
+  /** The classes that a label image's values 1, 2 and so on stand for. */
+  labels?: string[];
   /** With it, `target` is the name of the grades, and the rule names the columns. */
   grading?: Grading;
 }

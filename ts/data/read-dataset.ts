@@ -53,12 +53,12 @@ export async function readDataset(paths: TablePaths, given: TableOptions = {}): 
   });
   if (names.size === 0) {
     const remedy =
-      'it takes columns headed by wavelengths, a column "photo" or "spectrum" of paths, or columns named with --features';
+      'it takes columns headed by wavelengths, a column "photo", "spectrum" or "cube" of paths, or columns named with --features';
     fail('MISSING_INPUT', `found nothing to learn from: ${remedy}; ${layouts[0].file.describeColumns()}`);
   }
   const [{ file, id }] = layouts;
-  const { target, group, specimen, grading } = options;
-  const roles = { id: file.header[id ?? -1] || undefined, target, group, specimen, grading };
+  const { target, group, specimen, condition, grading } = options;
+  const roles = { id: file.header[id ?? -1] || undefined, target, group, specimen, condition, grading };
   const dataset = new Dataset(trimmedSamples(stacks, roles, options), roles, options);
   dataset.notes.push(...notes);
   const unused = stacks.flatMap(([{ layout, notes }]) => notes.map((place) => layout.file.header[place]));

@@ -5,9 +5,21 @@ import { sameItems } from '../support/lists.js';
 import { folded, listed } from '../support/text.js';
 import { locateBands, type Placement, regridded } from './axis.js';
 import { encodeCell } from './categories.js';
+import { cubeMean } from './cube/cube.js';
+import type { Background, CubeSource, Origin } from './cube/source.js';
 import type { Dataset } from './dataset.js';
+import { isCubeFile } from './file-kind.js';
 import { type PhotoSource, photosOf, pickColumns, type Table } from './frame.js';
-import { type FeaturesSpec, findInput, type Input, type InputSpec, inputTable, USUAL_NAME, widthOf } from './inputs.js';
+import {
+  type FeaturesSpec,
+  findInput,
+  type Input,
+  type InputSpec,
+  inputTable,
+  type SpectrumSpec,
+  USUAL_NAME,
+  widthOf,
+} from './inputs.js';
 import type { Samples } from './samples.js';
 import { checkQuantity } from './scale.js';
 import { calibrator, checkReferences, onAxis, type References, type SpectrumSource } from './spectrum.js';
@@ -20,6 +32,9 @@ export interface Sample extends References {
   id?: string | number;
   spectrum?: SpectrumSource;
   photo?: PhotoSource;
+  /** The path of an ENVI cube, in place of `spectrum`. */
+  cube?: string;
+  background?: Background;
   sensor?: FeatureValues;
   [input: string]: unknown;
 }
@@ -28,21 +43,43 @@ export interface Sample extends References {
 export interface CapturedSample {
   id: string;
   values: (Float64Array | PhotoSource)[];
+  /** For each input that is the mean of a cube. */
+  origins?: (Origin | undefined)[];
   fault?: Fault;
 }
 
 export function captureSample(specs: InputSpec[], sample: Sample, position: number): CapturedSample {
-  const id = String(sample?.id ?? (typeof sample?.photo === 'string' ? sample.photo : position));
+  const id = String(sample?.id ?? (typeof sample?.photo === 'string' ? sample.photo : (sample?.cube ?? position)));
   try {
-    return { id, values: specs.map((spec) => captureInput(spec, specs, sample)) };
+    const cubes = specs.map((spec) => cubeIn(spec, specs, sample));
+    const values = specs.map((spec, index) =>
+      cubes[index] ? cubeMean(cubes[index], spec as SpectrumSpec) : captureInput(spec, specs, sample),
+    );
+    return cubes.some(Boolean) ? { id, values, origins: cubes.map((cube) => cube && { cube }) } : { id, values };
   } catch (error) {
     return { id, values: [], fault: faultOf(error) };
   }
 }
 
-function captureInput(spec: InputSpec, specs: InputSpec[], sample: Sample): Float64Array | PhotoSource {
+function givenFor(spec: InputSpec, specs: InputSpec[], sample: Sample): unknown {
   const usual = USUAL_NAME[spec.kind];
-  const value = sample?.[spec.name] ?? (findInput(specs, usual) === spec ? sample?.[usual] : undefined);
+  const otherwise = spec.kind === 'spectrum' ? sample?.cube : undefined;
+  return sample?.[spec.name] ?? (findInput(specs, usual) === spec ? (sample?.[usual] ?? otherwise) : undefined);
+}
+
+function cubeIn(spec: InputSpec, specs: InputSpec[], sample: Sample): CubeSource | undefined {
+  const path = spec.kind === 'spectrum' && givenFor(spec, specs, sample);
+  if (typeof path !== 'string' || !(path === sample.cube || isCubeFile(path))) return undefined;
+  const [white, dark] = [sample.white, sample.dark].map((reference) =>
+    typeof (reference ?? '') === 'string'
+      ? ((reference ?? undefined) as string | undefined)
+      : fail('INVALID_INPUT', "a cube's references must be paths"),
+  );
+  return { path, white, dark, background: sample.background };
+}
+
+function captureInput(spec: InputSpec, specs: InputSpec[], sample: Sample): Float64Array | PhotoSource {
+  const value = givenFor(spec, specs, sample);
   if (value === undefined || value === null)
     fail('MISSING_INPUT', `the sample has no "${spec.name}"; the model needs ${listed(specs.map(({ name }) => name))}`);
   if (spec.kind === 'features') return within(`"${spec.name}"`, () => featureValues(spec, value as FeatureValues));
@@ -76,7 +113,8 @@ export function packSamples(specs: InputSpec[], captured: CapturedSample[]): Sam
     const data = new Float64Array(captured.length * widthOf(spec));
     for (const [row, { values }] of captured.entries())
       data.set((values[index] as Float64Array) ?? [], row * widthOf(spec));
-    return { spec, frame: inputTable(spec, data) };
+    const origins = captured.map((sample) => sample.origins?.[index]);
+    return { spec, frame: { ...inputTable(spec, data), ...(origins.some(Boolean) && { origins }) } };
   });
   return {
     ids: captured.map(({ id }) => id),
@@ -103,7 +141,12 @@ export function conformDataset(specs: InputSpec[], { samples }: Dataset): Sample
     if (spec.kind === 'photo') return { spec, frame: found.frame };
     const placement = placementIn(found.spec, spec);
     const { data, cols, categories } = pickColumns(found.frame as Table, placement.places);
-    if (spec.kind === 'spectrum') return { spec, frame: inputTable(spec, regridded(spec, placement, data)) };
+    const { origins, pixels } = found.frame as Table;
+    if (spec.kind === 'spectrum')
+      return {
+        spec,
+        frame: { ...inputTable(spec, regridded(spec, placement, data)), ...(origins && !pixels && { origins }) },
+      };
     // Each dataset numbers its texts in its own way.
     return {
       spec,
@@ -122,7 +165,7 @@ function columnsOf(spec: InputSpec): (string | number)[] {
 
 function placementIn(given: InputSpec, needed: InputSpec): Placement {
   if (given.kind === 'spectrum' && needed.kind === 'spectrum') {
-    checkReferences(needed, given.references);
+    checkReferences(needed, given.references, given.background !== undefined);
     checkQuantity(needed, given.quantity);
     // A dataset's bands are already sorted, so the training table's column order says nothing about them.
     const sorted = { ...needed, header: needed.axis, positions: needed.axis.map((_, place) => place) };

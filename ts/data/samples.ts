@@ -1,6 +1,7 @@
 import type { Fault } from '../support/errors.js';
+import type { CubeSource } from './cube/source.js';
 import { stackFrames, takeFrame } from './frame.js';
-import type { Input } from './inputs.js';
+import type { Input, SpectrumSpec } from './inputs.js';
 
 /** A column that is not an input: the target, a group, or a note. */
 export interface Column {
@@ -69,4 +70,19 @@ export function stackSamples(parts: readonly Samples[]): Samples {
 
 export function columnOf({ columns }: Samples, name: string): Column | undefined {
   return columns.find((column) => column.name === name);
+}
+
+/** The first input whose every row is the mean of a cube. */
+export function cubesOf({ inputs }: Samples): { spec: SpectrumSpec; sources: CubeSource[] } | undefined {
+  for (const { spec, frame } of inputs) {
+    const sources =
+      frame.kind === 'table' && !frame.pixels ? frame.origins?.flatMap((origin) => origin?.cube ?? []) : undefined;
+    if (spec.kind === 'spectrum' && sources?.length === frame.rows) return { spec, sources };
+  }
+  return undefined;
+}
+
+/** Whether the target is label images. */
+export function isPainted(samples: Samples): boolean {
+  return cubesOf(samples)?.sources.some(({ labels }) => labels !== undefined) ?? false;
 }

@@ -93,7 +93,7 @@ export function withScales(samples: Samples, forTraining: boolean): Samples {
   const inputs = samples.inputs.map(({ spec, frame }): Input => {
     if (spec.kind !== 'spectrum' || frame.kind !== 'table') return { spec, frame };
     const sizes = sizesOf(frame);
-    if (forTraining) checkOneScale(spec.name, sizes, samples.places);
+    if (forTraining && !spec.perPixel) checkOneScale(spec.name, sizes, samples.places);
     return { spec: { ...spec, scale: scaleOf(frame, sizes) }, frame };
   });
   return { ...samples, inputs };

@@ -59,9 +59,12 @@ export type References = Partial<Record<Reference, SpectrumSource>>;
 
 export const REFERENCES: readonly Reference[] = ['white', 'dark'];
 
-/** Spectra must be calibrated exactly as the training ones were, or they would be on another scale. */
-export function checkReferences(spec: SpectrumSpec, given: readonly Reference[]): void {
-  const extra = given.find((name) => !spec.references.includes(name));
+/**
+ * Spectra must be calibrated exactly as the training ones were, or they would be on another scale. A raw cube may
+ * bring references to a model of finished spectra.
+ */
+export function checkReferences(spec: SpectrumSpec, given: readonly Reference[], isCube: boolean = false): void {
+  const extra = !isCube && given.find((name) => !spec.references.includes(name));
   if (extra)
     fail(
       'INVALID_INPUT',

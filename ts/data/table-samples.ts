@@ -1,14 +1,15 @@
 // The rows of one table, as samples with the inputs that are asked of it.
-import { dirname, resolve } from 'node:path';
 import { rowOf } from '../kernels/matrix.js';
 import { type Fault, fail, faultAt, faultOf, within } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { listed } from '../support/text.js';
 import { describeAxis, locateBands, type Placement, regridded } from './axis.js';
 import { encodeCell } from './categories.js';
+import { cubeMean } from './cube/cube.js';
+import { type CubeSource, isLabelImage, type Origin } from './cube/source.js';
 import { type Frame, photosOf, pickColumns, tableOf } from './frame.js';
 import { type FeaturesSpec, type InputSpec, inputTable, type Reference, type SpectrumSpec } from './inputs.js';
-import type { Layout } from './layout.js';
+import { type Layout, pathIn } from './layout.js';
 import type { CheckedTableOptions } from './options.js';
 import type { Samples } from './samples.js';
 import {
@@ -63,15 +64,10 @@ export function bind(spec: InputSpec, layout: Layout, options: CheckedTableOptio
     : {
         spec,
         numbers: [],
-        pathColumn: paths.spectrum ?? lacks('columns headed by wavelengths, or a column "spectrum" of paths'),
+        pathColumn: paths.spectrum ?? lacks('columns headed by wavelengths, or a column "spectrum" or "cube" of paths'),
       };
-  within(file.path, () => checkReferences(spec, referencesOf(layout, options)));
+  within(file.path, () => checkReferences(spec, referencesOf(layout, options), layout.hasCubes && !run));
   return binding;
-}
-
-/** A path as a table holds it: relative to the table, with either kind of slash. */
-export function pathIn({ file }: Layout, cell: string): string {
-  return cell && resolve(dirname(file.path), cell.replaceAll('\\', '/'));
 }
 
 /** `firstRow` numbers the rows of a table that has no ids. */
@@ -119,11 +115,23 @@ export function* tableSamples(
     const finishSpectra = (spec: SpectrumSpec, index: number, data: Float64Array, files?: string[]): Frame => {
       const table = inputTable(spec, data);
       const cells = referenceNames.map((name) => (layout.paths[name] === undefined ? [] : pathsOf(layout.paths[name])));
+      const target = roles.get(options.target ?? '');
+      const targets = target === undefined || !files ? undefined : cellsOf(batch.texts, target);
+      const origins: Origin[] | undefined =
+        files && layout.hasCubes ? new Array(rows.length).fill(undefined) : undefined;
       for (const row of files || referenceNames.length > 0 ? rows.filter((row) => !faults[row]) : []) {
         const references: References = Object.fromEntries(
           referenceNames.map((name, place) => [name, cells[place][row] || (options[name] ?? '')]),
         );
         try {
+          if (files && origins) {
+            const cell = targets?.[row] ?? '';
+            const labels = isLabelImage(cell) ? pathIn(layout, cell) : undefined;
+            const cube = { ...references, path: files[row], background: options.background, labels } as CubeSource;
+            origins[row] = { cube };
+            rowOf(table, row).set(cubeMean(cube, spec, options.note));
+            continue;
+          }
           if (files) {
             const spectrum = readSpectrum(files[row]);
             // The row keeps the values of a file with bad ones, so that training can see if they are all at the ends.
@@ -137,7 +145,7 @@ export function* tableSamples(
           faults[row] = faultAt(places[row], faultOf(error));
         }
       }
-      return table;
+      return origins ? { ...table, origins } : table;
     };
     const encodeMixed = (spec: FeaturesSpec, mixed: number[]): Frame => {
       const data = new Float64Array(rows.length * mixed.length);

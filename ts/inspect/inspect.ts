@@ -3,6 +3,7 @@ import { describeType, type FileKind, isFolder, likelyType, splitPart, typeOfFil
 import { type TableOptions, tableOptions } from '../data/options.js';
 import { checked } from '../support/checked.js';
 import { fail } from '../support/errors.js';
+import { inspectCube } from './cube.js';
 import { inspectFolder } from './folder.js';
 import type { Inspection } from './inspection.js';
 import { inspectModel } from './model.js';
@@ -14,6 +15,7 @@ const INSPECTORS: Record<FileKind, (path: string, options: TableOptions) => Insp
   spectra: inspectSpectra,
   table: inspectTable,
   photo: inspectPhoto,
+  cube: inspectCube,
   model: inspectModel,
   unknown: (path) => fail('UNREADABLE_FILE', `${path} is ${describeType(typeOfFile(splitPart(path)[0]))}`),
 };

@@ -1,18 +1,17 @@
 import { existsSync } from 'node:fs';
 import { splitPart, typeOfFile } from '../data/file-kind.js';
 import { gradingOf } from '../data/grading.js';
-import { checkNamedColumns, type Layout, readLayout } from '../data/layout.js';
+import { checkNamedColumns, type Layout, pathIn, readLayout } from '../data/layout.js';
 import { type TableOptions, tableOptions } from '../data/options.js';
 import { readDataset } from '../data/read-dataset.js';
 import { readSpectrumFile, type Spectrum } from '../data/spectrum-file.js';
-import { pathIn } from '../data/table-samples.js';
 import { attempt } from '../support/errors.js';
 import { counted, listed } from '../support/text.js';
 import type { Inspection } from './inspection.js';
 import { surveyed } from './spectra.js';
 
 const BATCH_ROWS = 1024;
-/** As many as training takes. More are checked as they stream by, and not held. */
+/** More are checked as they stream by, and not held. */
 const MOST_ROWS_HELD = 10_000;
 const FAULTS_SHOWN = 5;
 
@@ -65,7 +64,7 @@ function firstSpectrum(layout: Layout): Spectrum | undefined {
   const { file, spectra, paths } = layout;
   const [run] = spectra;
   if (run) return { ...run, values: file.firstRows(1, { numbers: run.places }).numbers };
-  if (paths.spectrum === undefined) return undefined;
+  if (paths.spectrum === undefined || layout.hasCubes) return undefined;
   return readSpectrumFile(pathIn(layout, file.firstRows(1, { notes: [paths.spectrum] }).texts[0]));
 }
 

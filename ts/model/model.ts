@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import type { CubeMap, MapOptions } from '../cube/map.js';
 import { Dataset } from '../data/dataset.js';
 import { sharedBytes } from '../data/frame.js';
 import type { InputSpec } from '../data/inputs.js';
+import { tableOptions } from '../data/options.js';
 import type { TablePaths } from '../data/read-dataset.js';
 import { captureSample, packSamples, type Sample } from '../data/sample.js';
 import type { Samples } from '../data/samples.js';
@@ -9,7 +11,7 @@ import type { Task } from '../data/target.js';
 import type { Explainable, ExplainOptions, Explanation } from '../explain/explain.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { type ReportOption, reportOption } from '../report/option.js';
-import { mapInOrder } from '../runtime/streams.js';
+import { mapInOrder, peeked } from '../runtime/streams.js';
 import { threadsOption, Workers } from '../runtime/workers.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
@@ -127,7 +129,19 @@ export class Model {
 
   async evaluate(data: Dataset | TablePaths, options: EvaluateOptions = {}): Promise<Evaluation> {
     const { report, ...reading } = checked(evaluateOptions, options, 'INVALID_OPTION', 'options');
-    const { batches, specimen, target } = labelled(this.#content, data, reading, this.#batchRows);
+    const { batches: all, specimen, target } = labelled(this.#content, data, reading, this.#batchRows);
+    const { first, items: batches } = await peeked(all);
+    if (
+      first?.inputs.some(({ frame }) => frame.kind === 'table' && frame.origins?.some((origin) => origin?.cube.labels))
+    ) {
+      const names = data instanceof Dataset ? data.roles.labels : tableOptions.shape.classes.parse(reading.classes);
+      return (await import('../cube/evaluation.js')).evaluatePixels(this.open, batches, {
+        target,
+        names,
+        report,
+        given: data,
+      });
+    }
     const judge = (scored: AsyncIterable<ScoredBatch>): Promise<Judged> =>
       evaluateBatches(this.#content.outcome, target, specimen, scored);
     if (report === undefined) return (await judge(this.#scoreAll(batches))).evaluation;
@@ -138,6 +152,11 @@ export class Model {
   /** Why each sample got its answer. A bad sample throws, but a bad row of a table is listed as `unexplained`. */
   async explain(given: Explainable, options: ExplainOptions = {}): Promise<Explanation> {
     return (await import('../explain/explain.js')).explain(this.open, given, options);
+  }
+
+  /** The answer for each pixel of an ENVI cube. */
+  async map(cube: string, options: MapOptions = {}): Promise<CubeMap> {
+    return (await import('../cube/map.js')).mapCube(this.open, cube, options);
   }
 
   /** @internal */
@@ -175,6 +194,11 @@ export class Model {
       sound.length > 0
         ? await this.#workers.run('score', { file: this.#file, checksum: this.#checksum, frames })
         : none;
+    const [{ spec, frame }] = samples.inputs;
+    if (spec.kind === 'spectrum' && spec.perPixel && frame.kind === 'table') {
+      const cubes = sound.map((row) => frame.origins?.[row]?.cube);
+      await (await import('../cube/mapping.js')).scoreCubes(this.open, cubes, scored);
+    }
     return scoredBatch(samples, scored, this.#content.classes);
   }
 }

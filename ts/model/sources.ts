@@ -51,7 +51,7 @@ export function fromFiles(
   batchRows: number,
   labels: Pick<CheckedTableOptions, 'target' | 'grading'> = {},
 ): Source {
-  const { id, join, where, white, dark, specimen, axis, unit, samples, onWarning } = checked(
+  const { id, join, where, white, dark, background, specimen, axis, unit, samples, onWarning } = checked(
     scoringOptions,
     given,
     'INVALID_OPTION',
@@ -62,7 +62,7 @@ export function fromFiles(
     tablePaths(paths),
     inputs,
     roles,
-    { id, join, where, white, dark, specimen, unit, samples, note: onWarning, ...labels },
+    { id, join, where, white, dark, background, specimen, unit, samples, note: onWarning, ...labels },
     batchRows,
   );
 }

@@ -6,10 +6,12 @@ import {
   fishPhoto,
   PHOTO_STEPS,
   PHOTO_SVM_GRID,
+  PIXEL_SVM_GRID,
   PLUM_SHAPE,
   plumPhoto,
   plumSpectrum,
   SVM_GRID,
+  superpixelSteps,
 } from './parts.js';
 import type { Branch, Recipe } from './recipe.js';
 
@@ -69,13 +71,38 @@ export const PRESETS: readonly Recipe[] = [
     ],
     estimator: SVM_GRID,
   },
+  ...(['superpixel', 'pixel'] as const).map((form) => ({
+    name: `${form}-svm`,
+    description: `Cubes: SLIC superpixels, SNV, forest RFE, texture and an SVM, with an answer for each ${form} (the red-meat paper).`,
+    branches: [
+      {
+        input: 'spectrum',
+        steps: [
+          ...superpixelSteps(form, form === 'pixel' ? 10 : [10, 6, 4]),
+          { step: 'savgol', window: 9, order: 2 },
+          { step: 'snv' },
+          { step: 'forest-rfe', texture: 6 },
+          { step: 'standardize' },
+        ],
+      },
+    ],
+    estimator: PIXEL_SVM_GRID,
+  })),
   {
     name: 'cnn-sensor-mlp',
     description:
       'Photos through ResNet50 and a trained layer, fused with a sensor or spectrum in an MLP (the fish paper).',
     branches: [
       fishPhoto('resnet50'),
-      { ...FISH_SENSOR, steps: FISH_SENSOR.steps.with(-1, { step: 'standardize', scale: ['each', 'block'] }) },
+      {
+        ...FISH_SENSOR,
+        steps: FISH_SENSOR.steps.toSpliced(
+          -1,
+          1,
+          { step: 'standardize', scale: ['each', 'block'] },
+          { step: 'equalize' },
+        ),
+      },
     ],
     estimator: FUSING_MLP,
   },

@@ -62,6 +62,12 @@ export function pipelinesOf(recipe: Recipe): Pipeline[] {
   return 'blend' in recipe ? recipe.blend : [recipe];
 }
 
+export function usesSuperpixels(recipe: Recipe): boolean {
+  return pipelinesOf(recipe).some(({ branches }) =>
+    branches.some(({ steps }) => steps.some(({ step }) => step === 'superpixels')),
+  );
+}
+
 const DESCRIPTIONS: Record<ValueKind, string> = {
   table: 'numbers',
   photos: 'photos',
@@ -85,6 +91,12 @@ export function checkRecipe(value: unknown, source: string): Recipe {
     );
   }
   checkGridSize(candidates, source);
+  const [first, ...others] = pipelinesOf(recipe).flatMap(({ branches }) => branches);
+  if (
+    usesSuperpixels(recipe) &&
+    (others.length > 0 || first.steps.findLastIndex(({ step }) => step === 'superpixels') !== 0)
+  )
+    fail('INVALID_RECIPE', `${source}: "superpixels" must be the first step of a recipe's only branch`);
   return recipe;
 }
 

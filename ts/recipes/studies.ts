@@ -1,11 +1,22 @@
 // Each paper's grid of methods, as recipes to compare on the user's data.
 import { isIndex } from '../data/axis.js';
 import { findInput, type InputSpec } from '../data/inputs.js';
+import type { Task } from '../data/target.js';
 import { FIELD_KINDS } from '../kernels/spectra.js';
 import type { Configured } from '../steps/apply.js';
 import { counted } from '../support/text.js';
-import { FISH_SENSOR, fishPhoto, PLUM_SHAPE, plumPhoto, plumSpectrum, SVM_GRID } from './parts.js';
+import {
+  FISH_SENSOR,
+  fishPhoto,
+  PIXEL_SVM_GRID,
+  PLUM_SHAPE,
+  plumPhoto,
+  plumSpectrum,
+  SVM_GRID,
+  superpixelSteps,
+} from './parts.js';
 import { branchInput } from './plan.js';
+import { PRESETS } from './presets.js';
 import type { Branch, Pipeline, Recipe } from './recipe.js';
 
 export interface Protocol {
@@ -22,6 +33,7 @@ type Named = Pipeline & { name: string };
 /** What a study is fitted to. */
 export interface Occasion {
   inputs: readonly InputSpec[];
+  task?: Task;
   paperProtocol: boolean;
   /** In place of the paper's own. */
   backbone?: string;
@@ -97,12 +109,13 @@ function fish({ backbone }: Occasion): Named[] {
       [`${backbone} + sensor`, [fishPhoto(backbone), FISH_SENSOR]],
     ]),
   ];
-  return sources.flatMap(([name, branches]) =>
+  const papers = sources.flatMap(([name, branches]) =>
     steps('svm', 'forest', 'mlp').map((estimator) => ({ name: `${name} + ${estimator.step}`, branches, estimator })),
   );
+  return [...papers, PRESETS.find(({ name }) => name === 'cnn-sensor-mlp') as Named];
 }
 
-function plum({ inputs, backbone = 'vgg16' }: Occasion): Named[] {
+function plum({ inputs, task, backbone = 'vgg16' }: Occasion): Named[] {
   const spec = findInput(inputs, 'spectrum');
   const reaches =
     spec?.kind === 'spectrum' && spec.unit !== 'cm-1' && spec.axis[0] <= 950 && (spec.axis.at(-1) as number) >= 1550;
@@ -125,7 +138,7 @@ function plum({ inputs, backbone = 'vgg16' }: Occasion): Named[] {
     network('bimodal-net without augmentation', all.with(0, plumPhoto(backbone))),
     network('bimodal-net without class weights', all, { balance: 0 }),
     network('bimodal-net without the residual block', all, { residual: false }),
-    ...compared.map(({ name, branches: [first, ...others], estimator }) => ({
+    ...(task === 'regress' ? [] : compared).map(({ name, branches: [first, ...others], estimator }) => ({
       name: `${name}, 33% of training labels wrong`,
       branches: [{ ...first, steps: [...first.steps, { step: 'label-noise' }] }, ...others],
       estimator,
@@ -133,7 +146,25 @@ function plum({ inputs, backbone = 'vgg16' }: Occasion): Named[] {
   ];
 }
 
-export type StudyName = 'lamb' | 'fish' | 'lettuce' | 'plum';
+function redMeat(): Named[] {
+  const normalised = (step: string, texture: number): [string, Configured[]] => [
+    `${step}${texture > 0 ? ' + texture' : ''}`,
+    [...steps('savgol', step), { step: 'forest-rfe', texture }],
+  ];
+  const features = [
+    ['raw', []] as [string, Configured[]],
+    ...['l2', 'snv'].flatMap((step) => [0, 6].map((texture) => normalised(step, texture))),
+  ];
+  return (['pixel', 'superpixel'] as const).flatMap((form) =>
+    features.map(([name, own]) => ({
+      name: `${name}, by ${form}`,
+      branches: [{ input: 'spectrum', steps: [...superpixelSteps(form, 10), ...own, { step: 'standardize' }] }],
+      estimator: PIXEL_SVM_GRID,
+    })),
+  );
+}
+
+export type StudyName = 'lamb' | 'red-meat' | 'fish' | 'lettuce' | 'plum';
 
 interface Study {
   recipes(occasion: Occasion): Named[];
@@ -151,6 +182,10 @@ export const STUDIES: Record<StudyName, Study> = {
       testFolds: 3,
       screenFirst: true,
     },
+  },
+  'red-meat': {
+    recipes: redMeat,
+    protocol: { description: 'stratified 10-fold cross-validation of pixels, ignoring groups', folds: 10 },
   },
   fish: { recipes: fish, protocol: FIVE_FOLDS },
   lettuce: { recipes: lettuce, protocol: FIVE_FOLDS },

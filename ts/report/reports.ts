@@ -17,6 +17,7 @@ import { type OnProgress, startStage } from '../support/progress.js';
 import { counted, listed } from '../support/text.js';
 import type { Comparison } from '../training/compare.js';
 import type { Study } from '../training/fold.js';
+import type { ClassMetrics } from '../training/metrics.js';
 import type { NestedSplit } from '../training/splits.js';
 import type { OutOfFold } from '../training/validation.js';
 import { eliminationSection } from './elimination.js';
@@ -165,6 +166,37 @@ export async function reportEvaluation(
     ),
   ]);
   return evaluation;
+}
+
+/** Neighbouring pixels are not independent, so their number gives no interval. */
+export async function reportPixels(
+  { path, command }: Destination,
+  model: OpenModel,
+  evaluation: Evaluation & ClassMetrics,
+  { given, cubes, baseline }: { given: unknown; cubes: number; baseline: number },
+): Promise<void> {
+  const { outcome, recipe } = model.content;
+  const { n, accuracy, unscored } = evaluation;
+  const verdict = verdictOf(
+    outcome,
+    { ...evaluation, baseline, interval: [accuracy, accuracy] },
+    `${count(n)} labelled pixels`,
+    [
+      'On label images',
+      'By comparing its map with them. This is a fair test only if neither these pixels nor their neighbours were used in training.',
+    ],
+  );
+  verdict.cards[1] = [
+    'How sure',
+    counted(cubes, 'cube'),
+    'Neighbouring pixels are alike, so their number gives no interval.',
+  ];
+  const results = { ids: [], truth: [], predicted: [], confidence: [] };
+  await writePage(path, `Evaluation report: ${outcome.name}`, verdict, undefined, [
+    performanceSection('Results', { name: outcome.name, metrics: evaluation, results }),
+    failuresSection('Masked pixels, which count as wrong', unscored),
+    repeatSection(recipe, [...sourceFacts(given, command), ...modelFacts(model)]),
+  ]);
 }
 
 interface Contest {

@@ -8,6 +8,21 @@ export async function* mapAsync<Item, Result>(
   for await (const item of source) yield map(item, index++);
 }
 
+/** The first item, and all of them still to be read. */
+export async function peeked<Item>(source: Source<Item>): Promise<{ first?: Item; items: AsyncIterable<Item> }> {
+  const rest = mapAsync(source, (item) => item);
+  const { done, value: first } = await rest.next();
+  async function* items(): AsyncGenerator<Item> {
+    try {
+      if (!done) yield first;
+      yield* rest;
+    } finally {
+      await rest.return(undefined);
+    }
+  }
+  return { first, items: items() };
+}
+
 /** Reads a source ahead of its consumer, up to `limit` items. The source's error comes after the items before it. */
 class ReadAhead<Item> {
   readonly items: Item[] = [];

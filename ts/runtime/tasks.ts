@@ -9,7 +9,7 @@ import { applyFixed, fitFixed } from '../training/shared-steps.js';
 
 /** A task whose code is loaded when it is first asked for. */
 function lazy<Input, Output>(
-  load: () => Promise<(input: Input) => Promise<Output>>,
+  load: () => Promise<(input: Input) => Output | Promise<Output>>,
 ): (input: Input) => Promise<Output> {
   return async (input) => (await load())(input);
 }
@@ -18,6 +18,9 @@ const tasks = {
   ...{ score, fitFixed, applyFixed, findGroups, tryCandidates, choose, testMembers, fitMembers },
   outline: lazy(async () => (await import('../explain/task.js')).outline),
   explainRows: lazy(async () => (await import('../explain/task.js')).explainRows),
+  samplePixels: lazy(async () => (await import('../cube/pixel-sample.js')).samplePixels),
+  prepareCube: lazy(async () => (await import('../cube/mapping.js')).prepareCube),
+  mapStrip: lazy(async () => (await import('../cube/strips.js')).mapStrip),
   modelFeatures: lazy(async () => (await import('../report/task.js')).modelFeatures),
   pictures: lazy(async () => (await import('../report/task.js')).pictures),
   project: lazy(async () => (await import('../report/task.js')).project),

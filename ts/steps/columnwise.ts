@@ -1,4 +1,5 @@
 // Shared by the steps whose columns are independent of each other, so that unwanted ones can be left out.
+import { z } from 'zod';
 import { pickNamed, type Table } from '../data/frame.js';
 import { native } from '../native/addon.js';
 
@@ -25,6 +26,16 @@ export const keepsColumns = {
   apply: (input: Table, { names }: PerColumn): Table => pickNamed(input, names),
   narrow: narrowColumns<PerColumn>,
 } as const;
+
+export const keepSetting = z
+  .number()
+  .gt(0)
+  .refine((keep) => keep <= 1 || Number.isInteger(keep), 'expected a share up to 1, or a count');
+
+export function keptCount(keep: number, columns: number): number {
+  // Less a trace, so that 0.1 of 30 is 3 however the product rounds.
+  return Math.min(columns, keep <= 1 ? Math.max(1, Math.ceil(keep * columns - 1e-9)) : keep);
+}
 
 interface Rescaling extends PerColumn {
   means: Float64Array;

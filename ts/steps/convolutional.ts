@@ -3,13 +3,21 @@ import { z } from 'zod';
 import type { Table } from '../data/frame.js';
 import type { Layer } from '../kernels/neural.js';
 import { fail } from '../support/errors.js';
-import { heldOutRows, networkScores, RELU, scheduleSettings, type Trained, trainNetwork } from './network.js';
+import {
+  hasLearned,
+  heldOutRows,
+  networkScores,
+  RELU,
+  scheduleSettings,
+  type Trained,
+  trainNetwork,
+} from './network.js';
 import { estimator, type FitContext, withSeparateFits } from './step.js';
 
 const CHANNELS = [32, 64, 128];
 const FEATURES = 512;
-/** Longer maps are averaged down to this, or a long spectrum would need tens of millions of weights. */
-const MOST_POSITIONS = 64;
+/** A longer spectrum is averaged down to this, or it would need tens of millions of weights. */
+const MOST_BANDS = 512;
 const FEWEST_BANDS = 16;
 /** On a small table an epoch is a few steps, too few to find what two inputs say only together. */
 const PATIENT_STEPS = 150;
@@ -25,10 +33,10 @@ const shared = {
 
 /** Pooling comes before ReLU, which gives the same for half the work. */
 export function spectrumEncoder(bands: number): Layer[] {
-  const size = Math.ceil((bands >> CHANNELS.length) / MOST_POSITIONS);
+  const size = Math.ceil(bands / MOST_BANDS);
   return [
-    ...CHANNELS.flatMap((size): Layer[] => [{ kind: 'conv', size }, NORM, { kind: 'max-pool' }, RELU]),
     ...(size > 1 ? [{ kind: 'mean-pool', size } as const] : []),
+    ...CHANNELS.flatMap((size): Layer[] => [{ kind: 'conv', size }, NORM, { kind: 'max-pool' }, RELU]),
     { kind: 'dense', size: FEATURES },
     RELU,
   ];
@@ -45,12 +53,15 @@ function trainOn(
   const classWeights = classes.map((_, place) => (-Math.log(share(place))) ** balance);
   const { patience = Math.max(10, Math.ceil((PATIENT_STEPS * schedule.batch) / input.rows)) } = schedule;
   const plateau = Math.ceil(patience / 2);
-  return trainNetwork(
+  const trained = trainNetwork(
     input,
     layers,
     { ...schedule, classWeights, patience, plateau, heldOut: heldOutRows(context) },
     context,
   );
+  if (!hasLearned(trained, context.target))
+    context.note('the network did little better than a guess on the rows that it held out');
+  return trained;
 }
 
 export const cnn1d = estimator(

@@ -1,18 +1,9 @@
 import { z } from 'zod';
 import { tableOf } from '../data/frame.js';
-import type { Target } from '../data/target.js';
 import type { Layer } from '../kernels/neural.js';
-import { placesByKey, range, sum } from '../support/lists.js';
-import { heldOutRows, networkScores, RELU, scheduleSettings, trainNetwork } from './network.js';
+import { range } from '../support/lists.js';
+import { hasLearned, heldOutRows, networkScores, RELU, scheduleSettings, trainNetwork } from './network.js';
 import { transform } from './step.js';
-
-/** Training counts as having learned something when it cuts the loss of a guess to this share. */
-const USEFUL = 0.85;
-
-function lossOfGuess({ task, values }: Target): number {
-  const shares = placesByKey(values).map(({ length }) => length / values.length);
-  return task === 'regress' ? 1 : -sum(shares.map((share) => share * Math.log(share)));
-}
 
 /**
  * A ReLU layer, trained under a linear output that is then dropped. If that does not help on held-out rows it keeps
@@ -27,8 +18,7 @@ export const dense = transform({
   fit(input, { units, ...schedule }, context) {
     const layers: Layer[] = [{ kind: 'dense', size: units }, RELU];
     const tried = trainNetwork(input, layers, { ...schedule, heldOut: heldOutRows(context) }, context);
-    const learned = (tried.heldOutLoss ?? 0) < USEFUL * lossOfGuess(context.target);
-    const trained = learned ? tried : trainNetwork(input, layers, { epochs: 0 }, context);
+    const trained = hasLearned(tried, context.target) ? tried : trainNetwork(input, layers, { epochs: 0 }, context);
     return { ...trained, layers, parameters: trained.parameters.slice(0, (input.cols + 1) * units), level: 0, unit: 1 };
   },
   apply: (input, state) =>

@@ -1,7 +1,16 @@
 import { z } from 'zod';
 import { isIndex } from '../data/axis.js';
+import { listed } from '../support/text.js';
 import { keepsColumns } from './columnwise.js';
 import { transform } from './step.js';
+
+/** Columns go zone by zone, unless names such as `bin3_zone0` hold a number that counts the bins. */
+function binFinder(names: string[], bins: number): (column: number) => number {
+  const numbers = names.map((name) => (name.match(/\d+/g) ?? []).slice(-2).map(Number));
+  const counter = [0, 1].map((place) => numbers.map((own) => own[place])).find((own) => new Set(own).size === bins);
+  const first = Math.min(...(counter ?? []));
+  return (column) => (counter ? counter[column] - first : column % bins);
+}
 
 /** A time-of-flight sensor's early bins, which hold the light that the surface sent back. */
 export const histogram = transform({
@@ -18,12 +27,13 @@ export const histogram = transform({
   fit({ names, axis }, { zones, bins, keep }, { note }) {
     // Wavelengths are not bins, however many there are.
     const fits = names.length === zones * bins && (!axis || isIndex(axis));
-    const layout = `${zones} zones of ${bins} bins`;
+    const binOf = binFinder(names, bins);
+    const kept = names.filter((_, column) => !fits || binOf(column) < keep);
     note(
       fits
-        ? `took ${names.length} columns as ${layout}, and kept the first ${keep} of each`
-        : `${names.length} columns are not ${layout}, so all are kept`,
+        ? `took ${names.length} columns as ${zones} zones of ${bins} bins, and kept the first ${keep} of each: ${listed(kept, 3)}`
+        : `the input is no time-of-flight histogram of ${zones} x ${bins} numbered bins, so all ${names.length} columns are kept`,
     );
-    return { names: fits ? names.filter((_, column) => column % bins < keep) : names };
+    return { names: kept };
   },
 });

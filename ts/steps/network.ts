@@ -1,15 +1,17 @@
 // What the steps that train a network share: scaling, holding rows out, and scoring.
 import { z } from 'zod';
 import type { Table } from '../data/frame.js';
+import type { Target } from '../data/target.js';
 import type { Matrix } from '../kernels/matrix.js';
 import { type Layer, type Network, type NetworkOptions, networkFit, networkPredict } from '../kernels/neural.js';
 import { native } from '../native/addon.js';
-import { placesByKey, range, sum } from '../support/lists.js';
+import { groupBy, placesByKey, range, sum } from '../support/lists.js';
 import { seeded, shuffled } from '../support/random.js';
 import { standardized, varianceUnit } from './scale.js';
 import type { FitContext } from './step.js';
 
 const HELD_OUT_SHARE = 0.2;
+const USEFUL = 0.85;
 
 export interface Trained extends Network {
   /** Of the inputs. */
@@ -34,13 +36,28 @@ export function scheduleSettings(epochs: number, batch: number, rate: number = 0
 
 export const RELU: Layer = { kind: 'relu' };
 
-/** About a fifth of each class, in whole groups, so that stopping early is not fooled by a replicate or a copy. */
+/**
+ * About a fifth of each class, in whole groups, so that stopping early is not fooled by a replicate or a copy. Every
+ * class keeps at least half its rows to be learned from.
+ */
 export function heldOutRows({ target, groups, seed }: FitContext): number[] {
-  const stratum = (rows: number[]): number => (target.task === 'classify' ? target.values[rows[0]] : 0);
-  const whole = shuffled(placesByKey(groups), seeded(seed));
-  return placesByKey(whole.map(stratum)).flatMap((places) =>
-    places.slice(0, Math.round(HELD_OUT_SHARE * places.length)).flatMap((place) => whole[place]),
-  );
+  const classOf = (row: number): number => (target.task === 'classify' ? target.values[row] : 0);
+  const [sizes, held] = [groupBy(range(groups.length), classOf), new Map<number, number>()];
+  return shuffled(placesByKey(groups), seeded(seed)).flatMap((rows) => {
+    const parts = [...groupBy(rows, classOf)].map(([place, { length }]) => {
+      return { place, before: held.get(place) ?? 0, length, size: (sizes.get(place) as number[]).length };
+    });
+    const isWanted = parts.some(({ before, size }) => before < Math.round(HELD_OUT_SHARE * size));
+    if (!isWanted || parts.some(({ before, length, size }) => 2 * (before + length) > size)) return [];
+    for (const { place, before, length } of parts) held.set(place, before + length);
+    return rows;
+  });
+}
+
+/** Whether training cut the held-out loss clearly below that of a guess. With no rows held out, it is taken to have. */
+export function hasLearned({ heldOutLoss = 0 }: Trained, { task, values }: Target): boolean {
+  const shares = placesByKey(values).map(({ length }) => length / values.length);
+  return heldOutLoss < USEFUL * (task === 'regress' ? 1 : -sum(shares.map((share) => share * Math.log(share))));
 }
 
 /**

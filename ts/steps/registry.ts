@@ -11,10 +11,13 @@ import { derivative } from './derivative.js';
 import { deskew } from './deskew.js';
 import { discriminants } from './discriminants.js';
 import { embed } from './embed.js';
+import { equalize } from './equalize.js';
 import { field } from './field.js';
 import { forest } from './forest.js';
+import { forestRfe } from './forest-rfe.js';
 import { frame } from './frame.js';
 import { histogram } from './histogram.js';
+import { kennardStone } from './kennard-stone.js';
 import { kernelRidge } from './kernel-ridge.js';
 import { knn } from './knn.js';
 import { l2 } from './l2.js';
@@ -37,6 +40,7 @@ import { spa } from './spa.js';
 import { spearman } from './spearman.js';
 import { standardize } from './standardize.js';
 import type { Step } from './step.js';
+import { superpixels } from './superpixels.js';
 import { svm } from './svm.js';
 import { svmRfe } from './svm-rfe.js';
 import { trimNoise } from './trim-noise.js';
@@ -44,7 +48,22 @@ import { trimNoise } from './trim-noise.js';
 const all: Step[] = [
   ...[crop, trimNoise, absorbance, savgol, movingAverage, derivative, snv, msc, l2, screen, histogram],
   ...[field, embed, segment, colorTexture, shape, frame, augment, labelNoise],
-  ...[oneHot, standardize, minMax, deskew, decorrelate, pca, dense, ...discriminants, spa, spearman, svmRfe],
+  ...[superpixels, kennardStone],
+  ...[
+    oneHot,
+    standardize,
+    minMax,
+    deskew,
+    decorrelate,
+    equalize,
+    pca,
+    dense,
+    ...discriminants,
+    spa,
+    spearman,
+    svmRfe,
+    forestRfe,
+  ],
   ...[pls, lda, ridge, svm, kernelRidge, knn, cart, forest, boost, mlp, cnn1d, bimodalNet],
 ];
 

@@ -84,6 +84,7 @@ export const segment = transform({
   role: 'fixed',
   takes: 'photos',
   gives: 'subjects',
+  checks: ['leastShare', 'traits'],
   settings: z.strictObject({
     backdrop: z.enum(['auto', 'present', 'none']).default('auto'),
     threshold: z.int().min(0).max(254).optional(),

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Image } from '../backbones/session.js';
+import type { Patches } from '../data/cube/source.js';
 import type { Photos, Table } from '../data/frame.js';
 import type { Target, Task } from '../data/target.js';
 import type { Subject } from '../kernels/photos.js';
@@ -34,6 +35,8 @@ export interface FitContext {
   target: Target;
   /** Each row's group. */
   groups: number[];
+  /** Each row's condition, if a column names them. */
+  conditions?: number[];
   /** For an estimator: how its columns divide among the recipe's branches. */
   branches?: { width: number; isSpectrum: boolean }[];
   seed: number;
@@ -73,6 +76,8 @@ export interface Transform<
   narrow?(state: State, wanted: ReadonlySet<string> | undefined): { state: State; needs?: string[] };
   /** Fetches what the step needs, on the main thread. It is given the settings in training and the state in scoring. */
   prepare?(step: z.output<Schema> | State, onProgress?: OnProgress, signal?: AbortSignal): Promise<void>;
+  /** Fields of the state that only refuse samples, and so do not tell one cached feature from another. */
+  checks?: string[];
   /** Why a row comes out as NaN. */
   whyNotFinite?: string;
 }
@@ -86,7 +91,10 @@ export interface Copy {
 /** Leaves out, adds or relabels training rows. It has no part in scoring. */
 export interface Filter<Schema extends z.ZodObject = z.ZodObject> extends Named<Schema> {
   role: 'filter';
-  exclude?(input: Table, settings: z.output<Schema>, context: FitContext): number[];
+  /** Whether the rows that it leaves out are sound ones, which need not be listed. */
+  thins?: boolean;
+  /** `test` has the rows on the other side of the split, without their targets. */
+  exclude?(input: Table, settings: z.output<Schema>, context: FitContext, test?: Table): number[];
   /** Each is made once, and is trained on only where its original is. */
   copies?(target: Target, settings: z.output<Schema>): Copy[];
   relabel?(target: Target, settings: z.output<Schema>, seed: number): Float64Array;
@@ -129,6 +137,10 @@ export function withSeparateFits<Schema extends z.ZodObject, State>(
 
 export function axisOf({ axis }: Table): number[] {
   return axis ?? fail('INVALID_RECIPE', 'it needs a spectrum, and its input has no axis');
+}
+
+export function patchesOf({ patches }: Table): Patches {
+  return patches ?? fail('INVALID_RECIPE', 'it needs the pixels of a cube, with a "superpixels" step before it');
 }
 
 /** A table's values from one row at a time. A row that fails with one of our errors is recorded and left NaN. */

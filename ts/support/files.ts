@@ -10,7 +10,7 @@ import {
   statSync,
 } from 'node:fs';
 import { readFile, rename } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { type ErrorCode, fail, messageOf, SpectrogradeError } from './errors.js';
 
@@ -45,13 +45,26 @@ export function readJson(path: string, code: ErrorCode): unknown {
 
 /** Fails now, rather than after the work whose result goes to `path`. */
 export function checkWritable(path: string): void {
-  const existing = statSync(path, { throwIfNoEntry: false });
-  if (existing && !existing.isFile()) fail('WRITE_FAILED', `cannot write ${path}: it is not a regular file`);
   try {
-    accessSync(dirname(path), constants.W_OK);
+    accessSync(join(dirname(path), '/'), constants.W_OK);
   } catch {
     fail('WRITE_FAILED', `cannot write ${path}: its folder does not exist or is not writable`);
   }
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) fail('WRITE_FAILED', `cannot write ${path}: it is not a regular file`);
+}
+
+/** Fails before any work if `out` cannot be written, or is one of the files that the command reads. */
+export function checkOutput(out: string, inputs: (string | undefined)[]): void {
+  checkWritable(out);
+  const identity = (path: string): string | undefined => {
+    const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+    return stats && `${stats.dev} ${stats.ino}`;
+  };
+  const paths = inputs.flatMap((input) => (input === undefined ? [] : [input, input.slice(input.indexOf('=') + 1)]));
+  const own = identity(out);
+  if (own && paths.some((path) => identity(path) === own))
+    fail('INVALID_OPTION', `--out would overwrite the input ${out}; name another file`);
 }
 
 type Chunk = string | Uint8Array;

@@ -13,7 +13,7 @@ import { type RunOptions, runOptions } from './options.js';
 import { holm, signFlipTest } from './paired-test.js';
 import { protocolSplits } from './protocols.js';
 import { crossValidate, taskCount } from './search.js';
-import { setUp, trainingTarget } from './setup.js';
+import { setUp, trainingRows } from './setup.js';
 import { describeScheme, outerSplits } from './splits.js';
 import { lossesOf, summarize, type Validation } from './validation.js';
 
@@ -55,7 +55,7 @@ const compareOptions = z.strictObject({
 });
 
 /** Every recipe is tuned and tested on the same folds. */
-export async function compare(data: Dataset, options: CompareOptions): Promise<Comparison> {
+export async function compare(dataset: Dataset, options: CompareOptions): Promise<Comparison> {
   const given = checked(compareOptions, options, 'INVALID_OPTION', 'options');
   const { recipes: sources, study: studyName, protocol, backbone, folds, seed, threads, onProgress, signal } = given;
   if (sources.length === 0 && !studyName)
@@ -65,21 +65,15 @@ export async function compare(data: Dataset, options: CompareOptions): Promise<C
       ? STUDIES[studyName ?? fail('INVALID_OPTION', 'the protocol "paper" needs a study')].protocol
       : undefined;
   const notes = new Set<string>();
-  const target = trainingTarget(data, notes);
-  const own = sources.map((source) => resolveRecipe(source, data));
-  const recipes = withBackbone(
-    [
-      ...own,
-      ...(studyName
-        ? studyRecipes(studyName, { inputs: data.inputs, paperProtocol: paper !== undefined, backbone }, notes)
-        : []),
-    ],
-    backbone,
-  );
-  const names = distinctNames(recipes, sources);
-
+  const recipesFor = (data: Dataset, notes: Set<string>): Recipe[] => {
+    const occasion = { inputs: data.inputs, task: data.target?.task, paperProtocol: paper !== undefined, backbone };
+    const own = sources.map((source) => resolveRecipe(source, data));
+    return withBackbone([...own, ...(studyName ? studyRecipes(studyName, occasion, notes) : [])], backbone);
+  };
   const workers = new Workers(threads, signal);
   try {
+    const { data, target, recipes } = await trainingRows(dataset, recipesFor, { ...given, workers, notes });
+    const names = distinctNames(recipes, sources);
     const { study, design } = await setUp(data, recipes, {
       ...given,
       target,

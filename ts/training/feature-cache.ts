@@ -7,6 +7,8 @@ import { join } from 'node:path';
 import type { Frame } from '../data/frame.js';
 import { rowOf } from '../kernels/matrix.js';
 import type { Fitted } from '../steps/apply.js';
+import { stepNamed } from '../steps/registry.js';
+import type { Transform } from '../steps/step.js';
 import { cachePath } from '../support/cache-folder.js';
 import { fail } from '../support/errors.js';
 import { chunks, sum } from '../support/lists.js';
@@ -52,7 +54,10 @@ export function entryPath(
 ): string | undefined {
   const source = frame.kind === 'table' ? rowOf(frame, row) : frame.sources[row];
   const content = typeof source === 'string' ? orNothing(() => readFileSync(source)) : source;
-  const method = JSON.stringify([packageVersion(), PRECISION, fitted, turn]);
+  const checks = fitted.flatMap(({ step }) => stepNamed<Transform>(step).checks ?? []);
+  const method = JSON.stringify([packageVersion(), PRECISION, fitted, turn], (field, value) =>
+    checks.includes(field) ? undefined : value,
+  );
   return content && join(folder, sha256(method, content).toString('hex'));
 }
 

@@ -1,5 +1,5 @@
 // A worker's part of training: everything that learns, fitted on one split's training rows alone.
-import { joinTables, type Table, takeFrame } from '../data/frame.js';
+import { attachmentsOf, joinTables, type Table, takeFrame } from '../data/frame.js';
 import { type Target, takeTarget } from '../data/target.js';
 import { stackRows } from '../kernels/matrix.js';
 import { type Candidate, type FeatureSet, type Plan, withAncestors } from '../recipes/plan.js';
@@ -26,6 +26,7 @@ export interface Study {
   copies: SharedResults['copies'];
   target: Target;
   groups: number[];
+  conditions?: number[];
   seed: number;
   /** Where each row came from, for messages. */
   places: string[];
@@ -34,7 +35,12 @@ export interface Study {
 /** `rows` ascend, so when none was filtered out they are the start of the table, and need no copy. */
 function trainingRows(table: Table, rows: number[]): Table {
   if (rows.at(-1) !== rows.length - 1) return takeFrame(table, rows);
-  return { ...table, data: table.data.subarray(0, rows.length * table.cols), rows: rows.length };
+  return {
+    ...table,
+    ...attachmentsOf(table, rows),
+    data: table.data.subarray(0, rows.length * table.cols),
+    rows: rows.length,
+  };
 }
 
 /** Values here have the training rows first, then the copies of training rows, then the test rows. */
@@ -71,8 +77,9 @@ class Fold {
       const [{ parent, filters: earlier }, [{ name, exclude }, settings]] = [plan.nodes[node], this.#filter(node)];
       if (!exclude) continue;
       const rows = (await this.kept(earlier)).filter((row) => row < originals);
-      const input = takeFrame((await this.#value(parent as number)) as Table, rows);
-      const places = await inStep(name, () => exclude(input, settings, this.#context(rows, earlier)));
+      const all = (await this.#value(parent as number)) as Table;
+      const [input, test] = [rows, range(all.rows).slice(this.#sources.length)].map((side) => takeFrame(all, side));
+      const places = await inStep(name, () => exclude(input, settings, this.#context(rows, earlier), test));
       this.#excluded.set(
         node,
         places.map((place) => this.#sources[rows[place]]),
@@ -111,11 +118,12 @@ class Fold {
   }
 
   #context(rows: number[], filters: number[]): FitContext {
-    const { groups, seed } = this.#study;
+    const { groups, conditions, seed } = this.#study;
     const sources = rows.map((row) => this.#sources[row]);
     return {
       target: takeTarget(this.#target(filters), sources),
       groups: sources.map((source) => groups[source]),
+      conditions: conditions && sources.map((source) => conditions[source]),
       seed,
       note: (text) => this.notes.add(text),
     };
@@ -236,7 +244,8 @@ export async function fitMembers(task: MembersTask): Promise<FittedMembers> {
   const { study, split, members } = task;
   const fold = new Fold(study, split);
   const estimators = (await eachMember(fold, task, ({ name }, state) => ({ step: name, state }))).map(valueOrRaise);
-  const kept = new Set(await fold.kept(members.flatMap(({ set }) => study.plan.sets[set].filters)));
+  const screens = (node: number): boolean => !stepNamed<Filter>(study.plan.nodes[node].step?.step as string).thins;
+  const kept = new Set(await fold.kept(members.flatMap(({ set }) => study.plan.sets[set].filters).filter(screens)));
   return {
     steps: fold.fitted,
     estimators,

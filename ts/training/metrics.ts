@@ -27,13 +27,18 @@ export interface NumberMetrics {
 
 /** Classes are given by their places. A prediction of -1 is a row with no answer, which is wrong. */
 export function classMetrics(truth: ArrayLike<number>, predicted: ArrayLike<number>, classes: string[]): ClassMetrics {
-  const n = truth.length;
   const confusion = classes.map(() => classes.map(() => 0));
   const actual = classes.map(() => 0);
-  for (let row = 0; row < n; row++) {
+  for (let row = 0; row < truth.length; row++) {
     actual[truth[row]]++;
     if (predicted[row] >= 0) confusion[truth[row]][predicted[row]]++;
   }
+  return metricsOfCounts(confusion, actual, classes);
+}
+
+/** `actual` is each class's number of rows, with those that got no answer. */
+export function metricsOfCounts(confusion: number[][], actual: number[], classes: string[]): ClassMetrics {
+  const n = sum(actual);
   const tallies = classes.map((_, place) => ({
     right: confusion[place][place],
     actual: actual[place],

@@ -8,6 +8,8 @@ export interface RunOptions {
   backbone?: string;
   /** Of the outer estimate. */
   folds?: number;
+  /** How many of the cubes' pixels to learn from, where pixels are the rows. */
+  pixels?: number;
   seed?: number;
   /** The whole thread budget; every core by default. It does not change the result. */
   threads?: number;
@@ -20,6 +22,7 @@ export interface RunOptions {
 export const runOptions = {
   backbone: z.string().min(1).optional(),
   folds: z.int().min(2).max(100).default(5),
+  pixels: z.int().min(100).max(40_000).default(6000),
   seed: z.int().default(0),
   threads: threadsOption,
   cache: z.boolean().default(true),

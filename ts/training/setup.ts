@@ -1,9 +1,11 @@
 // From a dataset and recipes to what folds need: a checked target, a plan, the shared tables and the groups.
+import type { PixelOptions } from '../cube/pixel-dataset.js';
 import { Dataset } from '../data/dataset.js';
 import type { Table } from '../data/frame.js';
+import { isPainted } from '../data/samples.js';
 import type { Target } from '../data/target.js';
 import { type FeatureSet, type Plan, planRecipes, withAncestors } from '../recipes/plan.js';
-import { isSearch, type Recipe } from '../recipes/recipe.js';
+import { isSearch, type Recipe, usesSuperpixels } from '../recipes/recipe.js';
 import type { Workers } from '../runtime/workers.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
@@ -13,16 +15,29 @@ import type { OnProgress } from '../support/progress.js';
 import { counted } from '../support/text.js';
 import { featureCache } from './feature-cache.js';
 import type { Study } from './fold.js';
-import type { FoundGroups } from './groups.js';
 import { runSharedSteps, type SharedResults } from './shared-steps.js';
 import type { Design } from './splits.js';
 
 const FEWEST_ROWS = 10;
-const MOST_ROWS = 10_000;
+const MOST_ROWS = 50_000;
+
+/** The rows to learn from, which may be the pixels of the given ones, with their target and the recipes made for them. */
+export async function trainingRows(
+  given: Dataset,
+  recipesFor: (data: Dataset, notes: Set<string>) => Recipe[],
+  setting: PixelOptions & Pick<Setting, 'workers' | 'notes'>,
+): Promise<{ data: Dataset; target: Target; recipes: Recipe[] }> {
+  if (!(given instanceof Dataset)) fail('INVALID_INPUT', 'expected a Dataset, from readDataset or createDataset');
+  const { workers, notes } = setting;
+  const byPixel = isPainted(given.samples) || (given.target && recipesFor(given, new Set()).some(usesSuperpixels));
+  const data = byPixel
+    ? await (await import('../cube/pixel-dataset.js')).pixelDataset(given, workers, setting, notes)
+    : given;
+  return { data, target: trainingTarget(data, notes), recipes: recipesFor(data, notes) };
+}
 
 /** The dataset's target without classes that have no rows. Fails if there is nothing to learn. */
-export function trainingTarget(data: Dataset, notes: Set<string>): Target {
-  if (!(data instanceof Dataset)) fail('INVALID_INPUT', 'expected a Dataset, from readDataset or createDataset');
+function trainingTarget(data: Dataset, notes: Set<string>): Target {
   const target = data.target ?? fail('BAD_TARGET', 'the dataset has no target; read or create it with "target"');
   const { name, classes, values } = target;
   if (data.size < FEWEST_ROWS)
@@ -48,6 +63,8 @@ export function trainingTarget(data: Dataset, notes: Set<string>): Target {
   );
   return { ...target, classes: used, values: values.map((place) => used.indexOf(classes[place])) };
 }
+
+type Grouping = Pick<Design, 'groups' | 'caveat' | 'unit'>;
 
 export interface Setting {
   target: Target;
@@ -77,7 +94,9 @@ export async function setUp(
   });
   const unused = data.inputs.filter(({ name }) => !plan.nodes.some(({ input }) => input === name));
   if (unused.length > 0) notes.add(`not used by the recipe: ${unused.map(({ name }) => `input "${name}"`).join(', ')}`);
-  const { groups, caveat } = setting.groups ? { groups: setting.groups } : await groupsFor(data, plan, shared, setting);
+  const { groups, caveat, unit }: Grouping = setting.groups
+    ? { groups: setting.groups }
+    : await groupsFor(data, plan, shared, setting);
   const caveats = [caveat, circularGrade(data, plan)].filter(Boolean);
   return {
     study: {
@@ -87,10 +106,11 @@ export async function setUp(
       copies: shared.copies,
       target,
       groups,
+      conditions: data.conditions,
       seed,
       places: data.samples.places,
     },
-    design: { target, groups, seed, caveat: caveats.join('; and ') || undefined },
+    design: { target, groups, seed, unit, caveat: caveats.join('; and ') || undefined },
     shared,
   };
 }
@@ -144,9 +164,10 @@ async function groupsFor(
   plan: Plan,
   { tables }: SharedResults,
   { target, workers, notes }: Setting,
-): Promise<FoundGroups> {
-  const { groups, specimens } = data;
-  if (groups && data.roles.group?.length === 0) return { groups: specimens ?? groups, notes: [] };
+): Promise<Grouping> {
+  const { groups, specimens, grouping } = data;
+  if (groups && grouping) return { groups, ...grouping };
+  if (groups && data.roles.group?.length === 0) return { groups: specimens ?? groups };
   const { ids, inputs, columns } = data.samples;
   const views = inputs.flatMap(({ spec, frame }): Table[] =>
     frame.kind === 'table'

@@ -17,6 +17,8 @@ export interface Design {
   seed: number;
   /** Why a figure from these groups may still be too good. */
   caveat?: string;
+  /** What the groups are, in the plural. */
+  unit?: string;
 }
 
 function testsTwoValues(splits: Split[], { values }: Target): boolean {
@@ -56,9 +58,9 @@ export function outerSplits(design: Design, folds: number): NestedSplit[] {
   return nest(makeSplits(range(design.groups.length), design.target, design.groups, folds, design.seed), design);
 }
 
-export function describeScheme(splits: readonly Split[], { groups, caveat }: Design): string {
+export function describeScheme(splits: readonly Split[], { groups, caveat, unit = 'groups' }: Design): string {
   const tested = splits.flatMap(({ test }) => test);
   const count = new Set(tested.map((row) => groups[row])).size;
-  const scheme = `nested stratified ${splits.length}-fold cross-validation${count < tested.length ? `, keeping ${count} groups whole` : ''}`;
+  const scheme = `nested stratified ${splits.length}-fold cross-validation${count < tested.length ? `, keeping ${count} ${unit} whole` : ''}`;
   return caveat ? `${scheme}; but ${caveat}` : scheme;
 }

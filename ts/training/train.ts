@@ -18,7 +18,7 @@ import { backgroundOf } from './background.js';
 import type { FittedMembers } from './fold.js';
 import { type RunOptions, runOptions } from './options.js';
 import { crossValidate, type Run, type Tuned, taskCount, tune } from './search.js';
-import { setUp, trainingTarget } from './setup.js';
+import { setUp, trainingRows } from './setup.js';
 import { describeScheme, finalSplit, type NestedSplit, outerSplits } from './splits.js';
 import { summarize } from './validation.js';
 
@@ -43,18 +43,18 @@ export function train(data: Dataset, options: TrainOptions = {}): Promise<Model>
 
 /** `keep` gets the model before its report is made, so that a report that fails or is interrupted cannot lose it. */
 export async function trainAndKeep(
-  data: Dataset,
+  dataset: Dataset,
   options: TrainOptions,
   keep?: (model: Model) => Promise<void>,
 ): Promise<Model> {
   const given = checked(trainOptions, options, 'INVALID_OPTION', 'options');
   const { recipe: source, backbone, validate, folds, threads, onProgress, signal, report } = given;
   const notes = new Set<string>();
-  const target = trainingTarget(data, notes);
-  const recipes = withBackbone([resolveRecipe(source, data)], backbone);
   const workers = new Workers(threads, signal);
   let model: Model | undefined;
   try {
+    const recipesFor = (data: Dataset): Recipe[] => withBackbone([resolveRecipe(source, data)], backbone);
+    const { data, target, recipes } = await trainingRows(dataset, recipesFor, { ...given, workers, notes });
     const { study, design, shared } = await setUp(data, recipes, { ...given, target, workers, notes });
     const [whole, outer] = [finalSplit(design), validate ? outerSplits(design, folds) : []];
     const run = {

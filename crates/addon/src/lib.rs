@@ -2,6 +2,7 @@
 //! while Rust holds it, and has `catch_unwind`, so a panic becomes an exception.
 
 mod arrays;
+pub mod cube;
 pub mod encode;
 pub mod linalg;
 pub mod linear;

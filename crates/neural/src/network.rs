@@ -8,7 +8,7 @@ const MOST_PARAMETERS: usize = 100_000_000;
 
 pub enum Design {
     Dense(usize),
-    /// To this many channels. A flat input is read as positions of one channel.
+    /// To this many channels. It and `MeanPool` read a flat input as positions of one channel.
     Conv(usize),
     BatchNorm,
     Relu,
@@ -48,13 +48,14 @@ impl Network {
         let mut chain = Chain::new(start);
         for layer in design {
             let input = chain.output;
+            let positions = if input.length == 1 { Shape { length: input.channels, channels: 1 } } else { input };
             match *layer {
                 Design::Dense(outputs) => {
                     let span = claim(&mut self.parameters, (input.width() + 1).saturating_mul(outputs))?;
                     chain.push(Dense { span, inputs: input.width(), outputs }, Shape::flat(outputs));
                 }
                 Design::Conv(channels) => {
-                    let input = if input.length == 1 { Shape { length: input.channels, channels: 1 } } else { input };
+                    let input = positions;
                     let span = claim(&mut self.parameters, 3 * input.channels * channels)?;
                     chain.push(Conv { span, input, channels }, Shape { channels, ..input });
                 }
@@ -69,7 +70,7 @@ impl Network {
                 }
                 Design::MeanPool(size) => {
                     ensure!(size > 0, "pooling needs a size of at least 1, and it is 0");
-                    chain.push(MeanPool { input, size }, MeanPool { input, size }.output());
+                    chain.push(MeanPool { input: positions, size }, MeanPool { input: positions, size }.output());
                 }
                 Design::Dropout(rate) => {
                     ensure!((0.0..1.0).contains(&rate), "a dropout rate must be from 0 to below 1, and is {rate}");

@@ -17,7 +17,12 @@ pub fn statistics(subject: &Subject, offsets: &[(usize, usize)]) -> Vec<[f64; 6]
     // One increment counts a pixel with two neighbours, which halves the part that cannot be vectorised.
     let steps: Vec<[usize; 2]> = offsets.chunks(2).map(|two| [step(&two[0]), step(&two[two.len() - 1])]).collect();
     let tables = count_triples(subject, &steps);
-    tables.iter().flat_map(|table| marginals(&table[..])).take(offsets.len()).map(|counts| describe(&counts)).collect()
+    tables
+        .iter()
+        .flat_map(|table| marginals(&table[..]))
+        .take(offsets.len())
+        .map(|counts| describe_dense(&counts))
+        .collect()
 }
 
 #[multiversion(targets = "simd")]
@@ -60,21 +65,26 @@ fn marginals(table: &[u32]) -> [Counts; 2] {
     [firsts, seconds]
 }
 
-fn describe(counts: &Counts) -> [f64; 6] {
-    let total = 2.0 * counts.as_flattened().iter().map(|&count| f64::from(count)).sum::<f64>();
+fn describe_dense(counts: &Counts) -> [f64; 6] {
+    let cells =
+        (0..LEVELS).flat_map(|i| (i..LEVELS).map(move |j| (i, j, counts[i][j] + u32::from(i < j) * counts[j][i])));
+    describe(cells.filter(|cell| cell.2 > 0), counts.as_flattened().iter().map(|&count| f64::from(count)).sum())
+}
+
+/// From how many of the `pairs` hold each two levels, in either order. Each two come once.
+pub(crate) fn describe(cells: impl Iterator<Item = (usize, usize, u32)>, pairs: f64) -> [f64; 6] {
     let [mut contrast, mut homogeneity, mut idm, mut entropy, mut squares, mut mean, mut second] = [0.0; 7];
-    for (i, j) in (0..LEVELS).flat_map(|i| (0..LEVELS).map(move |j| (i, j))) {
-        let count = counts[i][j] + counts[j][i];
-        if count > 0 {
-            let (p, gap, level) = (f64::from(count) / total, i.abs_diff(j) as f64, i as f64);
-            contrast += p * gap * gap;
-            homogeneity += p / (1.0 + gap);
-            idm += p / (1.0 + gap * gap);
-            entropy -= p * p.ln();
-            squares += p * p;
-            mean += p * level;
-            second += p * level * level;
-        }
+    for (i, j, count) in cells {
+        let (p, [i, j]) = (f64::from(count) / pairs, [i as f64, j as f64]);
+        // Off the diagonal, the share is split between two cells of the symmetric matrix.
+        let (gap, cell) = ((i - j).abs(), if i == j { p } else { p / 2.0 });
+        contrast += p * gap * gap;
+        homogeneity += p / (1.0 + gap);
+        idm += p / (1.0 + gap * gap);
+        entropy -= p * cell.ln();
+        squares += p * cell;
+        mean += p * (i + j) / 2.0;
+        second += p * (i * i + j * j) / 2.0;
     }
     let variance = second - mean * mean;
     let correlation = if variance > 1e-12 { 1.0 - contrast / (2.0 * variance) } else { 1.0 };

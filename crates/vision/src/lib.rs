@@ -7,6 +7,7 @@ mod glcm;
 pub mod halve;
 mod lbp;
 pub mod mask;
+pub mod patch;
 pub mod segment;
 pub mod shape;
 pub mod slic;

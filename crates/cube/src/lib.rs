@@ -1,0 +1,9 @@
+//! Hyperspectral cubes. Every pass streams lines, so memory does not grow with the cube.
+
+mod file;
+pub mod passes;
+pub mod regions;
+mod scan;
+
+pub use file::{CubeFile, Interleave};
+pub use scan::{Line, Scan, State};

@@ -1,0 +1,104 @@
+//! From stored values to calibrated pixels, and the reasons for masking some.
+
+use crate::CubeFile;
+use multiversion::multiversion;
+use sg_core::{Result, ensure};
+
+const LANES: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum State {
+    Kept,
+    /// It has no data, or white is not above dark in its column.
+    Invalid,
+    Saturated,
+    Background,
+    Glare,
+}
+
+pub struct Scan<'a> {
+    pub file: CubeFile<'a>,
+    /// The stored bands to read.
+    pub places: &'a [u32],
+    /// Stored values that mean no data and saturation, or NaN.
+    pub ignore: f32,
+    pub ceiling: f32,
+    /// A value is (stored - dark) * gain. These hold one pixel's bands for every column, or a whole line's.
+    pub darks: &'a [f32],
+    pub gains: &'a [f32],
+    /// Outside this range of brightness lies background, and above `glare` a highlight.
+    pub subject: (f32, f32),
+    pub glare: f32,
+}
+
+pub struct Line<'a> {
+    pub index: usize,
+    pub pixels: std::slice::ChunksExact<'a, f32>,
+    pub states: &'a [State],
+    /// Each pixel's mean over the bands.
+    pub brightness: &'a [f32],
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        for lane in 0..LANES {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    sums.iter_mut().zip(a_rest.iter().zip(b_rest)).for_each(|(sum, (a, b))| *sum += a * b);
+    for width in [8, 4, 2, 1] {
+        (0..width).for_each(|lane| sums[lane] += sums[lane + width]);
+    }
+    sums[0]
+}
+
+#[multiversion(targets = "simd")]
+fn calibrate(scan: &Scan, pixels: &mut [f32], even: &[f32], states: &mut [State], brightness: &mut [f32]) {
+    let bands = scan.places.len();
+    let references = scan.darks.chunks_exact(bands).zip(scan.gains.chunks_exact(bands)).cycle();
+    for (sample, (pixel, (darks, gains))) in pixels.chunks_exact_mut(bands).zip(references).enumerate() {
+        let (mut ignored, mut clipped) = (0u32, 0u32);
+        for ((value, dark), gain) in pixel.iter_mut().zip(darks).zip(gains) {
+            ignored += u32::from(*value == scan.ignore);
+            clipped += u32::from(*value == scan.ceiling);
+            *value = (*value - dark) * gain;
+        }
+        let level = dot(pixel, even);
+        // A zero is also a true reading in a dark band, so it means no data only when it fills the pixel.
+        let is_empty = ignored as usize >= if scan.ignore == 0.0 { bands } else { 1 };
+        brightness[sample] = level;
+        states[sample] = match level {
+            _ if is_empty || !level.is_finite() => State::Invalid,
+            _ if clipped > 0 => State::Saturated,
+            _ if level < scan.subject.0 || level > scan.subject.1 => State::Background,
+            _ if level > scan.glare => State::Glare,
+            _ => State::Kept,
+        };
+    }
+}
+
+impl Scan<'_> {
+    pub fn read(&self, lines: &[u32], mut visit: impl FnMut(Line)) -> Result<()> {
+        let (samples, bands) = (self.file.samples, self.places.len());
+        let fits = self.darks.len() == self.gains.len() && [bands, samples * bands].contains(&self.gains.len());
+        ensure!(fits, "the references do not fit {samples} samples of {bands} bands");
+        let (mut states, mut brightness) = (vec![State::Kept; samples], vec![0.0; samples]);
+        let even = vec![1.0 / bands as f32; bands];
+        self.file.read(lines, self.places, |index, pixels| {
+            calibrate(self, pixels, &even, &mut states, &mut brightness);
+            visit(Line { index, pixels: pixels.chunks_exact(bands), states: &states, brightness: &brightness });
+        })
+    }
+}
+
+impl<'a> Line<'a> {
+    /// The pixels that are not masked, each with its sample.
+    #[inline(always)]
+    pub fn kept(&self) -> impl Iterator<Item = (usize, &'a [f32])> {
+        self.pixels.clone().enumerate().filter(|(sample, _)| self.states[*sample] == State::Kept)
+    }
+}

@@ -1,0 +1,70 @@
+// A worker's part of training on pixels: a random sample of one cube's.
+import { meanOf, openCube, pixelsOf } from '../data/cube/cube.js';
+import { readLabels } from '../data/cube/labels.js';
+import { type CubeSource, PIXEL_STATES } from '../data/cube/source.js';
+import type { SpectrumSpec } from '../data/inputs.js';
+import { takeRows } from '../kernels/matrix.js';
+import { snv } from '../kernels/spectra.js';
+import { native } from '../native/addon.js';
+import { range, sum } from '../support/lists.js';
+import { seeded } from '../support/random.js';
+
+/** A small class gets this many pixels, if it has them, whatever its share. */
+const LEAST_OF_A_CLASS = 30;
+
+export interface PixelSample {
+  width: number;
+  height: number;
+  /** Counted along the lines, ascending. */
+  pixels: number[];
+  spectra: Float64Array;
+  /** From the label image, if there is one. */
+  labels?: string[];
+  /** How many of the pixels drawn were in each state, and how many there were to draw from. */
+  counts: number[];
+  labelled: number;
+}
+
+export async function samplePixels(task: {
+  source: CubeSource;
+  spec: SpectrumSpec;
+  quota: number;
+  classes?: string[];
+  seed: number;
+}): Promise<PixelSample> {
+  const { source, spec, quota, classes, seed } = task;
+  const cube = openCube(source, spec);
+  const { samples: width, lines: height } = cube.header.layout;
+  const image = source.labels === undefined ? undefined : await readLabels(source.labels, cube.header, classes);
+  const sizes = image ? [0, ...image.names].map(() => 0) : [0, width * height];
+  for (const label of image?.pixels ?? []) sizes[label]++;
+  const labelled = sum(sizes.slice(1));
+  const { counts: surveyed } = meanOf(cube, spec);
+  const share = quota / (image ? labelled : (labelled * surveyed[0]) / sum(surveyed));
+
+  // Each pixel is drawn with the chance that leaves its class with exactly the number wanted.
+  const wanted = sizes.map((size, label) => (label === 0 ? 0 : Math.max(LEAST_OF_A_CLASS, Math.round(share * size))));
+  const [drawn, random] = [[] as number[], seeded(seed)];
+  for (let pixel = 0; pixel < width * height; pixel++) {
+    const label = image ? image.pixels[pixel] : 1;
+    if (label === 0 || random() * sizes[label]-- >= wanted[label]) continue;
+    wanted[label]--;
+    drawn.push(pixel);
+  }
+  const { states, values } = pixelsOf(cube, spec, Uint32Array.from(drawn));
+  const kept = drawn.filter((_, place) => states[place] === 0);
+  const spectra = { data: values, rows: kept.length, cols: spec.axis.length };
+  // A dead pixel reads the same in every band.
+  const flat = new Set(native.nonFiniteRows(snv(spectra)));
+  const rows = range(kept.length).filter((row) => !flat.has(row));
+  const pixels = rows.map((row) => kept[row]);
+  return {
+    width,
+    height,
+    pixels,
+    spectra: takeRows(spectra, rows).data,
+    labels: image && pixels.map((pixel) => image.names[image.pixels[pixel] - 1]),
+    counts: PIXEL_STATES.map((_, state) => states.filter((own) => own === state).length),
+    labelled,
+  };
+}
