@@ -9,8 +9,11 @@ import { native } from '../native/addon.js';
 import { range, sum } from '../support/lists.js';
 import { seeded } from '../support/random.js';
 
-/** A small class gets this many pixels, if it has them, whatever its share. */
-const LEAST_OF_A_CLASS = 30;
+/** A small class gets about this many pixels, whatever its share. */
+const LEAST_OF_A_CLASS = 90;
+const LEAST_OF_A_CUBE = 20;
+/** Pixels are drawn from whole tiles, at least this share of each, so that a superpixel has several to pick from and to vote. */
+const [TILE, SHARE_OF_TILE] = [6, 0.25];
 
 export interface PixelSample {
   width: number;
@@ -42,14 +45,18 @@ export async function samplePixels(task: {
   const { counts: surveyed } = meanOf(cube, spec);
   const share = quota / (image ? labelled : (labelled * surveyed[0]) / sum(surveyed));
 
-  // Each pixel is drawn with the chance that leaves its class with exactly the number wanted.
-  const wanted = sizes.map((size, label) => (label === 0 ? 0 : Math.max(LEAST_OF_A_CLASS, Math.round(share * size))));
+  const least = Math.max(LEAST_OF_A_CUBE, Math.min(LEAST_OF_A_CLASS, quota));
+  const chances = sizes.map((size) => Math.max(share, least / size));
   const [drawn, random] = [[] as number[], seeded(seed)];
+  const offset = random();
   for (let pixel = 0; pixel < width * height; pixel++) {
     const label = image ? image.pixels[pixel] : 1;
-    if (label === 0 || random() * sizes[label]-- >= wanted[label]) continue;
-    wanted[label]--;
-    drawn.push(pixel);
+    if (label === 0) continue;
+    // Steps of the plastic number spread the tiles evenly over any region.
+    const tile =
+      (offset + 0.7548776662 * Math.floor((pixel % width) / TILE) + 0.569840291 * Math.floor(pixel / width / TILE)) % 1;
+    const withinTile = Math.max(chances[label], SHARE_OF_TILE);
+    if (tile * withinTile < chances[label] && random() < withinTile) drawn.push(pixel);
   }
   const { states, values } = pixelsOf(cube, spec, Uint32Array.from(drawn));
   const kept = drawn.filter((_, place) => states[place] === 0);

@@ -2,15 +2,19 @@
 import { type Cube, pixelsOf } from '../data/cube/cube.js';
 import { type Patches, PIXEL_STATES } from '../data/cube/source.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
+import { type Matrix, stackRows } from '../kernels/matrix.js';
+import { groupMeans, probabilities } from '../model/combine.js';
 import type { Scorer } from '../model/fitted.js';
 import { score } from '../model/scoring.js';
 import type { ForestSelection } from '../steps/forest-rfe.js';
 import { chunks, range } from '../support/lists.js';
-import { describeStrip, type Strip, type SuperpixelSettings, segmentStrip } from './superpixels.js';
+import { type Segmented, type Strip, type SuperpixelSettings, segmentStrip, texturesOf } from './superpixels.js';
 
 /** Spectra are scored about this many values at a time, which the processor's cache holds. */
 const BATCH_VALUES = 1 << 16;
 const READ_VALUES = 1 << 20;
+/** A larger superpixel's vote is taken among about this many of its pixels, evenly spread. */
+const VOTERS = 25;
 const INVALID = PIXEL_STATES.indexOf('invalid');
 
 /** What a model needs of superpixels, if it has them. */
@@ -36,8 +40,6 @@ export interface StripTask {
 export interface MappedStrip {
   /** For each pixel, its class's place or its number; NaN where it is masked. */
   values: Float32Array;
-  /** For classes, the probability of that one. */
-  confidences: Float32Array;
   /** How many pixels are in each state. */
   counts: number[];
   /** The answers of the pixels that have one, summed. */
@@ -47,11 +49,7 @@ export interface MappedStrip {
 export async function mapStrip({ model, spec, cube, strip, segmenting }: StripTask): Promise<MappedStrip> {
   const [{ samples }, bands, width] = [cube.header.layout, spec.axis.length, model.classes || 1];
   const size = strip.count * samples;
-  const [values, confidences, totals] = [
-    new Float32Array(size).fill(Number.NaN),
-    new Float32Array(size),
-    new Float64Array(width),
-  ];
+  const [values, totals] = [new Float32Array(size).fill(Number.NaN), new Float64Array(width)];
   const counts = PIXEL_STATES.map(() => 0);
 
   /** A row that cannot be scored, such as a flat spectrum, comes back as NaN. */
@@ -78,30 +76,56 @@ export async function mapStrip({ model, spec, cube, strip, segmenting }: StripTa
       if (answers[start + place] > answers[start + best]) best = place;
     }
     values[pixel] = model.classes > 0 ? best : answers[start];
-    confidences[pixel] = answers[start + best];
   };
 
   const segmented = segmenting && segmentStrip(cube, strip, segmenting.directions, segmenting);
-  const described = segmented && describeStrip(cube, spec, segmented, segmenting.textureAxis);
-  const patchesAt = (of: Uint32Array): Patches | undefined =>
-    described && { of, textures: described.textures, axis: segmenting.textureAxis };
-  if (described && segmenting.form === 'superpixel') {
-    const answers = await answersOf(described.means, patchesAt(Uint32Array.from(range(segmented.count))));
+  const textures = segmented && texturesOf(cube, spec, segmented, segmenting.textureAxis);
+  const voters = segmented && segmenting.form === 'superpixel' ? votersOf(segmented) : undefined;
+  const ballots: Matrix[] = [];
+  for (const lines of chunks(range(strip.count), Math.ceil(READ_VALUES / (samples * bands)))) {
+    const start = lines[0] * samples;
+    const all = new Uint32Array(lines.length * samples).map((_, pixel) => start + pixel);
+    const wanted = voters ? all.filter((pixel) => voters[pixel]) : all;
+    const { states, values: spectra } = pixelsOf(
+      cube,
+      spec,
+      wanted.map((pixel) => strip.first * samples + pixel),
+    );
+    const of =
+      segmented && wanted.filter((_, place) => states[place] === 0).map((pixel) => segmented.labels[pixel] - 1);
+    const answers = await answersOf(spectra, of && textures && { of, textures, axis: segmenting.textureAxis });
+    if (voters) ballots.push({ data: answers, rows: wanted.length, cols: width });
+    else
+      for (let place = 0, row = 0; place < wanted.length; place++)
+        record(wanted[place], states[place], answers, states[place] === 0 ? row++ : -1);
+  }
+  if (segmented && voters) {
+    // The mean of log probabilities is that of the scores, which is the vote that training calibrated.
+    const scores = stackRows(ballots).data.map((answer) =>
+      model.classes > 0 ? Math.log(Math.max(answer, Number.MIN_VALUE)) : answer,
+    );
+    const of = segmented.labels.filter((_, pixel) => voters[pixel]).map((label) => label - 1);
+    const means = groupMeans(scores, of, segmented.count, width);
+    const answers = model.classes > 0 ? probabilities(means, width, 1) : means;
     for (let pixel = 0; pixel < size; pixel++)
       record(pixel, segmented.states[pixel], answers, segmented.labels[pixel] - 1);
-    return { values, confidences, counts, totals };
   }
-  for (const lines of chunks(range(strip.count), Math.ceil(READ_VALUES / (samples * bands)))) {
-    const [start, count] = [lines[0] * samples, lines.length * samples];
-    const wanted = new Uint32Array(count).map((_, pixel) => strip.first * samples + start + pixel);
-    const { states, values: spectra } = pixelsOf(cube, spec, wanted);
-    const of = segmented?.labels
-      .subarray(start, start + count)
-      .filter(Boolean)
-      .map((label) => label - 1);
-    const answers = await answersOf(spectra, of && patchesAt(of));
-    for (let pixel = 0, row = 0; pixel < count; pixel++)
-      record(start + pixel, states[pixel], answers, states[pixel] === 0 ? row++ : -1);
+  return { values, counts, totals };
+}
+
+function votersOf({ labels, count }: Segmented): Uint8Array {
+  const [sizes, credits, voters] = [
+    new Uint32Array(count + 1),
+    new Float64Array(count + 1),
+    new Uint8Array(labels.length),
+  ];
+  for (const label of labels) sizes[label]++;
+  for (let pixel = 0; pixel < labels.length; pixel++) {
+    const label = labels[pixel];
+    credits[label] += VOTERS;
+    if (label === 0 || credits[label] < sizes[label]) continue;
+    credits[label] -= sizes[label];
+    voters[pixel] = 1;
   }
-  return { values, confidences, counts, totals };
+  return voters;
 }

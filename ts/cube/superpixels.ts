@@ -1,5 +1,4 @@
 // A cube in strips, each cut into superpixels on its leading principal components.
-import { regridded } from '../data/axis.js';
 import { spreadLines } from '../data/cube/calibration.js';
 import type { Cube } from '../data/cube/cube.js';
 import type { SpectrumSpec } from '../data/inputs.js';
@@ -94,15 +93,15 @@ export function segmentStrip(
   return { lines, states, brightness, ...slic(image, settings) };
 }
 
-/** Each superpixel's mean spectrum on the input's axis, and its texture at the cube's bands nearest to `textureAxis`. */
-export function describeStrip(
+/** Each superpixel's texture at the cube's bands nearest to `textureAxis`. */
+export function texturesOf(
   { scan, placement }: Cube,
   spec: SpectrumSpec,
   { lines, labels, count, brightness }: Segmented,
   textureAxis: number[],
-): { means: Float64Array; textures: Float32Array } {
+): Float32Array {
+  if (textureAxis.length === 0) return new Float32Array();
   const own = placement.bands ?? spec.axis;
   const nearest = Uint32Array.from(textureAxis, (band) => argmax(own.map((other) => -Math.abs(other - band))));
-  const { means, textures } = native.cubeRegions(scan, lines, labels, count, brightness, nearest);
-  return { means: regridded(spec, placement, means), textures };
+  return native.cubeTextures(scan, lines, labels, count, brightness, nearest);
 }

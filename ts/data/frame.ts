@@ -73,8 +73,7 @@ export function pickColumns(table: Table, columns: readonly number[]): Table {
     pick(table.names),
     table.axis && pick(table.axis),
   );
-  const { categories, patches } = table;
-  return { ...picked, ...(categories && { categories: pick(categories) }), ...(patches && { patches }) };
+  return table.categories ? { ...picked, categories: pick(table.categories) } : picked;
 }
 
 export function joinTables(tables: readonly Table[]): Table {

@@ -39,3 +39,14 @@ export function weightedSum(answers: readonly Float64Array[], weightOf: (index: 
 export function meanAnswer(answers: readonly Float64Array[]): Float64Array {
   return weightedSum(answers, () => 1 / answers.length);
 }
+
+/** For each of `count` groups, the mean of its rows' scores. `of` gives each row's group; a row that starts with NaN is passed over. */
+export function groupMeans(scores: Float64Array, of: Uint32Array, count: number, width: number): Float64Array {
+  const [means, sizes] = [new Float64Array(count * width), new Uint32Array(count)];
+  for (let row = 0; row < of.length; row++) {
+    if (Number.isNaN(scores[row * width])) continue;
+    sizes[of[row]]++;
+    for (let place = 0; place < width; place++) means[of[row] * width + place] += scores[row * width + place];
+  }
+  return means.map((total, cell) => total / sizes[Math.floor(cell / width)]);
+}

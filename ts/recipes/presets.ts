@@ -81,7 +81,7 @@ export const PRESETS: readonly Recipe[] = [
           ...superpixelSteps(form, form === 'pixel' ? 10 : [10, 6, 4]),
           { step: 'savgol', window: 9, order: 2 },
           { step: 'snv' },
-          { step: 'forest-rfe', texture: 6 },
+          { step: 'forest-rfe', texture: [0, 6] },
           { step: 'standardize' },
         ],
       },

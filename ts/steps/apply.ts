@@ -49,5 +49,8 @@ export async function applyStep({ step, state }: Fitted, input: Value, faults: R
         message: transform.whyNotFinite ?? `its values are too large for step "${step}"`,
       });
   }
-  return output;
+  // Rows keep their superpixels, whatever becomes of their columns.
+  return input.kind === 'table' && input.patches && output.kind === 'table'
+    ? { ...output, patches: input.patches }
+    : output;
 }

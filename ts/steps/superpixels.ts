@@ -1,11 +1,5 @@
 import { z } from 'zod';
-import {
-  describeStrip,
-  type SuperpixelSettings,
-  scoreDirections,
-  segmentStrip,
-  stripsOf,
-} from '../cube/superpixels.js';
+import { type SuperpixelSettings, scoreDirections, segmentStrip, stripsOf, texturesOf } from '../cube/superpixels.js';
 import { openCube } from '../data/cube/cube.js';
 import { type Origin, TEXTURES } from '../data/cube/source.js';
 import type { Table } from '../data/frame.js';
@@ -21,7 +15,7 @@ function inSuperpixels(
   spec: SpectrumSpec,
   settings: SuperpixelSettings,
 ): Table {
-  const [data, of, parts] = [input.data.slice(), new Uint32Array(input.rows), [] as Float32Array[]];
+  const [of, parts] = [new Uint32Array(input.rows), [] as Float32Array[]];
   let known = 0;
   for (const [source, rows] of groupBy(range(input.rows), (row) => origins[row].cube)) {
     const cube = openCube(source, spec);
@@ -36,13 +30,8 @@ function inSuperpixels(
       const renumbered = new Uint32Array(whole.count + 1);
       for (const [place, row] of own.entries()) renumbered[whole.labels[placeOf(row)]] = used[place] + 1;
       const needed = { ...whole, labels: whole.labels.map((label) => renumbered[label]), count: new Set(used).size };
-      const { means, textures } = describeStrip(cube, spec, needed, spec.axis);
-      for (const [place, row] of own.entries()) {
-        of[row] = known + used[place];
-        if (settings.form === 'superpixel')
-          data.set(means.subarray(used[place] * input.cols, (used[place] + 1) * input.cols), row * input.cols);
-      }
-      parts.push(textures);
+      for (const [place, row] of own.entries()) of[row] = known + used[place];
+      parts.push(texturesOf(cube, spec, needed, spec.axis));
       known += needed.count;
     }
   }
@@ -51,7 +40,12 @@ function inSuperpixels(
     textures.set(part, offset);
     return offset + part.length;
   }, 0);
-  return { ...input, data, pixels: undefined, origins: undefined, patches: { of, textures, axis: spec.axis } };
+  return {
+    ...input,
+    pixels: undefined,
+    origins: undefined,
+    patches: { of, textures, axis: spec.axis, votes: settings.form === 'superpixel' },
+  };
 }
 
 export const superpixels = transform({
@@ -62,11 +56,11 @@ export const superpixels = transform({
   settings: z.strictObject({
     side: z.int().min(2).max(100).default(10),
     compactness: z.number().gt(0).default(5),
-    /** Whether a row stands for its superpixel, as that one's mean spectrum, or for itself. */
+    /** Whether a superpixel's pixels vote on one answer, or each has its own. */
     form: z.enum(['superpixel', 'pixel']).default('superpixel'),
   }),
   fit: (_, settings) => settings,
-  // Mapping cuts each strip itself, so as to score a superpixel once; its rows pass through.
+  // Mapping cuts each strip itself, since it needs the texture at a few bands only; its rows pass through.
   apply: (input, settings) =>
     input.pixels ? inSuperpixels(input, input.origins as Required<Origin>[], input.pixels, settings) : input,
 });

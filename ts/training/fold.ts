@@ -1,14 +1,15 @@
 // A worker's part of training: everything that learns, fitted on one split's training rows alone.
 import { attachmentsOf, joinTables, type Table, takeFrame } from '../data/frame.js';
 import { type Target, takeTarget } from '../data/target.js';
-import { stackRows } from '../kernels/matrix.js';
+import { stackRows, takeRows } from '../kernels/matrix.js';
+import { groupMeans } from '../model/combine.js';
 import { type Candidate, type FeatureSet, type Plan, withAncestors } from '../recipes/plan.js';
 import { applyStep, type Configured, checkText, type Fitted, fitStep, inStep } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Copy, Estimator, Filter, FitContext, RowFaults, Value } from '../steps/step.js';
 import { cancelled, isCancelled } from '../support/cancel.js';
 import { type Attempt, attempt, type Fault, faultAt, raise, valueOrRaise } from '../support/errors.js';
-import { range } from '../support/lists.js';
+import { numbered, range } from '../support/lists.js';
 import type { Split } from './folds.js';
 import type { SharedResults } from './shared-steps.js';
 
@@ -101,7 +102,13 @@ class Fold {
     for (const leaf of leaves) tables.push((await this.#value(leaf)) as Table);
     const [all, rows] = [joinTables(tables), await this.kept(filters)];
     checkText(estimators[0].step, all);
-    const test = { ...all, data: all.data.subarray(this.#sources.length * all.cols), rows: this.#split.test.length };
+    const patches = all.patches && { ...all.patches, of: all.patches.of.subarray(this.#sources.length) };
+    const test = {
+      ...all,
+      patches,
+      data: all.data.subarray(this.#sources.length * all.cols),
+      rows: this.#split.test.length,
+    };
     const branches = tables.map(({ cols, axis }) => ({ width: cols, isSpectrum: axis !== undefined }));
     return { train: trainingRows(all, rows), test, context: { ...this.#context(rows, filters), branches } };
   }
@@ -171,6 +178,13 @@ class Fold {
   }
 }
 
+/** Where superpixels vote, each test row gets the mean scores of those in its own. */
+function voted(scores: Float64Array, { patches, rows }: Table): Float64Array {
+  if (!patches?.votes) return scores;
+  const [of, cols] = [numbered(patches.of), scores.length / rows];
+  return takeRows({ data: groupMeans(scores, Uint32Array.from(of), rows, cols), rows, cols }, of).data;
+}
+
 /** A failure is returned rather than thrown, so that it ends only its own recipe in a comparison. */
 async function eachSet<Result>(
   fold: Fold,
@@ -204,7 +218,7 @@ export function tryCandidates({
 }): Promise<Attempt<Float64Array[]>[]> {
   const chosen = sets.map((set) => study.plan.sets[set]);
   return eachSet(new Fold(study, split), chosen, (step, { train, test, context }, index) =>
-    step.sweep(train, test, chosen[index].estimators, context),
+    step.sweep(train, test, chosen[index].estimators, context).map((scores) => voted(scores, test)),
   );
 }
 
@@ -228,7 +242,9 @@ function eachMember<Result>(
 
 /** Each member's scores on the test rows. */
 export function testMembers(task: MembersTask): Promise<Attempt<Float64Array>[]> {
-  return eachMember(new Fold(task.study, task.split), task, (estimator, state, test) => estimator.score(test, state));
+  return eachMember(new Fold(task.study, task.split), task, (estimator, state, test) =>
+    voted(estimator.score(test, state), test),
+  );
 }
 
 export interface FittedMembers {

@@ -112,22 +112,15 @@ pub fn cube_images(scan: CubeScan, lines: &[u32], directions: &[f32]) -> Result<
     Ok(CubeImages { states: states.into(), brightness: brightness.into(), scores: scores.into() })
 }
 
-#[napi(object, object_from_js = false)]
-pub struct CubeRegions {
-    pub means: Float64Array,
-    pub textures: Float32Array,
-}
-
 #[napi(catch_unwind)]
-pub fn cube_regions(
+pub fn cube_textures(
     scan: CubeScan,
     lines: &[u32],
     labels: &[u32],
     count: u32,
     brightness: &[f32],
     texture_bands: &[u32],
-) -> Result<CubeRegions> {
+) -> Result<Float32Array> {
     let given = regions::Regions { labels, brightness, count: count as usize };
-    let (means, textures) = run(|| regions::describe(&scan.view(), lines, &given, texture_bands))?;
-    Ok(CubeRegions { means: means.into(), textures: textures.into() })
+    run(|| Ok(regions::textures(&scan.view(), lines, &given, texture_bands)?.into()))
 }

@@ -4,11 +4,6 @@ use crate::{CubeFile, Line, Scan, State, scan::dot};
 use multiversion::multiversion;
 use sg_core::{Result, ensure};
 
-#[inline(always)]
-pub(crate) fn add(sums: &mut [f64], pixel: &[f32]) {
-    sums.iter_mut().zip(pixel).for_each(|(sum, &value)| *sum += f64::from(value));
-}
-
 /// The stored values' mean along `lines` for each sample and band, or NaN where none has data; and the largest value.
 pub fn column_means(file: &CubeFile, lines: &[u32], places: &[u32], ignore: f32) -> Result<(Vec<f64>, f32)> {
     let cells = file.samples * places.len();
@@ -33,7 +28,8 @@ pub fn mean(scan: &Scan, lines: &[u32]) -> Result<(Vec<f64>, [f64; 5])> {
     let (mut sums, mut counts) = (vec![0.0; scan.places.len()], [0.0; 5]);
     scan.read(lines, |line| {
         line.states.iter().for_each(|&state| counts[state as usize] += 1.0);
-        line.kept().for_each(|(_, pixel)| add(&mut sums, pixel));
+        line.kept()
+            .for_each(|(_, pixel)| sums.iter_mut().zip(pixel).for_each(|(sum, &value)| *sum += f64::from(value)));
     })?;
     Ok((sums.iter().map(|sum| sum / counts[State::Kept as usize]).collect(), counts))
 }

@@ -1,7 +1,6 @@
-//! The mean spectrum and the texture of superpixels.
+//! The texture of superpixels.
 
-use crate::{Line, Scan, passes::add};
-use multiversion::multiversion;
+use crate::Scan;
 use sg_core::{Result, ensure};
 use sg_vision::patch::Cooccurrence;
 
@@ -29,8 +28,8 @@ struct Region {
     levels: Vec<u8>,
 }
 
-/// For each region its mean spectrum, and the six GLCM statistics at each of `texture_bands`. `lines` are consecutive.
-pub fn describe(scan: &Scan, lines: &[u32], regions: &Regions, texture_bands: &[u32]) -> Result<(Vec<f64>, Vec<f32>)> {
+/// For each region, the six GLCM statistics at each of `texture_bands`. `lines` are consecutive.
+pub fn textures(scan: &Scan, lines: &[u32], regions: &Regions, texture_bands: &[u32]) -> Result<Vec<f32>> {
     let (samples, bands, &Regions { labels, brightness, count }) = (scan.file.samples, scan.places.len(), regions);
     let sized = [labels.len(), brightness.len()] == [lines.len() * samples; 2];
     ensure!(sized && labels.iter().all(|&label| label as usize <= count), "the regions do not fit the lines");
@@ -45,35 +44,29 @@ pub fn describe(scan: &Scan, lines: &[u32], regions: &Regions, texture_bands: &[
         [region.x, region.y, region.brightness] = [region.x, region.y, region.brightness].map(|sum| sum / region.size);
     }
 
-    let mut means = vec![0.0; count * bands];
     scan.read(lines, |line| {
         let y = line.index - lines[0] as usize;
-        gather(&line, y, &labels[y * samples..][..samples], texture_bands, &mut all, &mut means);
+        for (x, (pixel, &label)) in
+            line.pixels.zip(&labels[y * samples..]).enumerate().filter(|(_, (_, label))| **label > 0)
+        {
+            let region = &mut all[label as usize - 1];
+            let place = [x as f64 - region.x, y as f64 - region.y].map(|offset| offset + REACH);
+            if place.iter().all(|place| (0.0..2.0 * REACH).contains(place)) {
+                let factor = MIDDLE / region.brightness as f32;
+                region.places.push((place[0] as u8, place[1] as u8));
+                region
+                    .levels
+                    .extend(texture_bands.iter().map(|&band| ((pixel[band as usize] * factor + 0.5) as u8).max(1)));
+            }
+        }
     })?;
     let (mut textures, mut counter) = (Vec::with_capacity(count * texture_bands.len() * 6), Cooccurrence::default());
-    for (region, mean) in all.iter().zip(means.chunks_exact_mut(bands)) {
-        mean.iter_mut().for_each(|sum| *sum /= region.size);
+    for region in &all {
         counter.set_pixels(&region.places);
         for band in 0..texture_bands.len() {
             let statistics = counter.statistics(|pixel| region.levels[pixel * texture_bands.len() + band]);
             textures.extend(statistics.map(|value| value as f32));
         }
     }
-    Ok((means, textures))
-}
-
-#[multiversion(targets = "simd")]
-fn gather(line: &Line, y: usize, labels: &[u32], texture_bands: &[u32], all: &mut [Region], means: &mut [f64]) {
-    for (x, (pixel, &label)) in line.pixels.clone().zip(labels).enumerate().filter(|(_, (_, label))| **label > 0) {
-        let (index, region) = (label as usize - 1, &mut all[label as usize - 1]);
-        add(&mut means[index * pixel.len()..], pixel);
-        let place = [x as f64 - region.x, y as f64 - region.y].map(|offset| (offset + REACH).floor());
-        if place.iter().all(|place| (0.0..2.0 * REACH).contains(place)) {
-            let factor = MIDDLE / region.brightness as f32;
-            region.places.push((place[0] as u8, place[1] as u8));
-            region
-                .levels
-                .extend(texture_bands.iter().map(|&band| ((pixel[band as usize] * factor + 0.5) as u8).max(1)));
-        }
-    }
+    Ok(textures)
 }

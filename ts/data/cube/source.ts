@@ -24,6 +24,8 @@ export interface Patches {
   /** For each superpixel, for each band of `axis`, the statistics of `TEXTURES`. */
   textures: Float32Array;
   axis: number[];
+  /** Whether the rows of a superpixel share one answer. */
+  votes?: boolean;
 }
 
 export const TEXTURES: string[] = ['contrast', 'homogeneity', 'idm', 'entropy', 'energy', 'correlation'];
