@@ -16,6 +16,7 @@ export interface SuperpixelSettings {
   side: number;
   compactness: number;
   form: 'superpixel' | 'pixel';
+  texture: boolean;
 }
 
 export interface Strip {

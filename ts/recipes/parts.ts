@@ -48,7 +48,3 @@ export function plumSpectrum(...first: Configured[]): Branch {
 
 /** A cube gives thousands of rows, so its grid is a coarse one. */
 export const PIXEL_SVM_GRID: Configured = { step: 'svm', c: [4, 32, 256], gammaScale: [0.06, 0.25, 1] };
-
-export function superpixelSteps(form: 'superpixel' | 'pixel', side: number | number[]): Configured[] {
-  return [{ step: 'superpixels', side, form }, { step: 'kennard-stone' }];
-}

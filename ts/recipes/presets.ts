@@ -11,7 +11,6 @@ import {
   plumPhoto,
   plumSpectrum,
   SVM_GRID,
-  superpixelSteps,
 } from './parts.js';
 import type { Branch, Recipe } from './recipe.js';
 
@@ -78,11 +77,13 @@ export const PRESETS: readonly Recipe[] = [
       {
         input: 'spectrum',
         steps: [
-          ...superpixelSteps(form, form === 'pixel' ? 10 : [10, 6, 4]),
+          { step: 'superpixels', form, side: form === 'pixel' ? 10 : [10, 6], texture: [false, true] },
+          { step: 'kennard-stone' },
           { step: 'savgol', window: 9, order: 2 },
           { step: 'snv' },
-          { step: 'forest-rfe', texture: [0, 6] },
+          { step: 'forest-rfe' },
           { step: 'standardize' },
+          { step: 'decorrelate', ridge: [100, 0.2] },
         ],
       },
     ],

@@ -5,16 +5,7 @@ import type { Task } from '../data/target.js';
 import { FIELD_KINDS } from '../kernels/spectra.js';
 import type { Configured } from '../steps/apply.js';
 import { counted } from '../support/text.js';
-import {
-  FISH_SENSOR,
-  fishPhoto,
-  PIXEL_SVM_GRID,
-  PLUM_SHAPE,
-  plumPhoto,
-  plumSpectrum,
-  SVM_GRID,
-  superpixelSteps,
-} from './parts.js';
+import { FISH_SENSOR, fishPhoto, PIXEL_SVM_GRID, PLUM_SHAPE, plumPhoto, plumSpectrum, SVM_GRID } from './parts.js';
 import { branchInput } from './plan.js';
 import { PRESETS } from './presets.js';
 import type { Branch, Pipeline, Recipe } from './recipe.js';
@@ -147,20 +138,23 @@ function plum({ inputs, task, backbone = 'vgg16' }: Occasion): Named[] {
 }
 
 function redMeat(): Named[] {
-  const normalised = (step: string, texture: number): [string, Configured[]] => [
-    `${step}${texture > 0 ? ' + texture' : ''}`,
-    [...steps('savgol', step), { step: 'forest-rfe', texture }],
-  ];
   const features = [
-    ['raw', []] as [string, Configured[]],
-    ...['l2', 'snv'].flatMap((step) => [0, 6].map((texture) => normalised(step, texture))),
-  ];
-  return (['pixel', 'superpixel'] as const).flatMap((form) =>
-    features.map(([name, own]) => ({
-      name: `${name}, by ${form}`,
-      branches: [{ input: 'spectrum', steps: [...superpixelSteps(form, 10), ...own, { step: 'standardize' }] }],
-      estimator: PIXEL_SVM_GRID,
-    })),
+    ['raw', false],
+    ['l2', false],
+    ['l2', true],
+    ['snv', false],
+    ['snv', true],
+  ] as const;
+  return ['pixel', 'superpixel'].flatMap((form) =>
+    features.map(([scaling, texture]) => {
+      const normalised = scaling === 'raw' ? [] : ['savgol', scaling, 'forest-rfe'];
+      const chain = [{ step: 'superpixels', form, texture }, ...steps('kennard-stone', ...normalised, 'standardize')];
+      return {
+        name: `${scaling}${texture ? ' + texture' : ''}, by ${form}`,
+        branches: [{ input: 'spectrum', steps: chain }],
+        estimator: PIXEL_SVM_GRID,
+      };
+    }),
   );
 }
 

@@ -58,10 +58,10 @@ export const forestRfe = transform({
   gives: 'table',
   settings: z.strictObject({
     keep: keepSetting.default(0.5),
-    /** Adds the superpixels' texture at so many of the most important bands. */
-    texture: z.int().min(0).max(100).default(0),
+    /** If superpixels have their texture measured, adds it at so many of the most important bands. */
+    textureBands: z.int().min(1).max(100).default(6),
   }),
-  fit(input, { keep, texture }, { target, conditions, seed, note }): ForestSelection {
+  fit(input, { keep, textureBands: most }, { target, conditions, seed, note }): ForestSelection {
     const select = (rows: number[]): Map<number, number> => {
       const some = shuffled(rows, seeded(seed)).slice(0, MOST_ROWS);
       return eliminate(takeFrame(input, some), takeTarget(target, some), keptCount(keep, input.cols), seed);
@@ -78,7 +78,7 @@ export const forestRfe = transform({
       totals.set(column, (totals.get(column) ?? 0) + importance);
     const textureBands = [...totals]
       .sort((a, b) => b[1] - a[1])
-      .slice(0, texture)
+      .slice(0, input.patches?.axis.length ? most : 0)
       .map(([column]) => axisOf(input)[column]);
     const cols = textureBands.length * TEXTURES.length;
     return {

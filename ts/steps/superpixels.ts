@@ -16,6 +16,7 @@ function inSuperpixels(
   settings: SuperpixelSettings,
 ): Table {
   const [of, parts] = [new Uint32Array(input.rows), [] as Float32Array[]];
+  const axis = settings.texture ? spec.axis : [];
   let known = 0;
   for (const [source, rows] of groupBy(range(input.rows), (row) => origins[row].cube)) {
     const cube = openCube(source, spec);
@@ -31,11 +32,11 @@ function inSuperpixels(
       for (const [place, row] of own.entries()) renumbered[whole.labels[placeOf(row)]] = used[place] + 1;
       const needed = { ...whole, labels: whole.labels.map((label) => renumbered[label]), count: new Set(used).size };
       for (const [place, row] of own.entries()) of[row] = known + used[place];
-      parts.push(texturesOf(cube, spec, needed, spec.axis));
+      parts.push(texturesOf(cube, spec, needed, axis));
       known += needed.count;
     }
   }
-  const textures = new Float32Array(new SharedArrayBuffer(4 * known * input.cols * TEXTURES.length));
+  const textures = new Float32Array(new SharedArrayBuffer(4 * known * axis.length * TEXTURES.length));
   parts.reduce((offset, part) => {
     textures.set(part, offset);
     return offset + part.length;
@@ -44,7 +45,7 @@ function inSuperpixels(
     ...input,
     pixels: undefined,
     origins: undefined,
-    patches: { of, textures, axis: spec.axis, votes: settings.form === 'superpixel' },
+    patches: { of, textures, axis, votes: settings.form === 'superpixel' },
   };
 }
 
@@ -58,6 +59,8 @@ export const superpixels = transform({
     compactness: z.number().gt(0).default(5),
     /** Whether a superpixel's pixels vote on one answer, or each has its own. */
     form: z.enum(['superpixel', 'pixel']).default('superpixel'),
+    /** Whether to measure their texture, for `forest-rfe` to choose from. */
+    texture: z.boolean().default(false),
   }),
   fit: (_, settings) => settings,
   // Mapping cuts each strip itself, since it needs the texture at a few bands only; its rows pass through.

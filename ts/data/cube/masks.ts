@@ -2,15 +2,19 @@
 import { native } from '../../native/addon.js';
 import type { CubeScan } from '../../native/binding.js';
 import { quantile, range } from '../../support/lists.js';
+import { spreadOver } from '../../support/spread.js';
 import type { Background } from './source.js';
 
 const SURVEYED_PIXELS = 30_000;
 /** A backdrop holds three corners, and this share of the frame's edge. */
 const LEAST_OF_RIM = 0.4;
-/** A dark backdrop is under this share of the subject's brightness, and a subject under this share of a light one's. */
-const [DARK, LIGHT] = [0.4, 0.7];
-/** A light backdrop is neutral: its spectrum varies by less than this share. A bright food's is not. */
-const FLAT = 0.15;
+/** In reflectance, no food is as dark as this over a whole spectrum. */
+const BLACK = 0.12;
+/** In counts, a dark backdrop has under this share of the subject's brightness. */
+const DARK = 0.25;
+/** Any other backdrop is neutral, its spectrum varying by under this share, and stands out from the subject by this ratio. */
+const [NEUTRAL, CONTRAST] = [0.3, 0.7];
+const BACKDROP_PIXELS = 16;
 /** Glare is brighter than white, and than this many times the subject. */
 const GLARE = 1.5;
 
@@ -46,6 +50,7 @@ export function findLimits(
   background: Background,
   isFood: (level: number) => boolean,
 ): Limits {
+  if (background === 'none') return NO_LIMITS;
   const { samples } = scan.layout;
   const { states, brightness } = native.cubeImages(scan, lines, new Float32Array());
   const levelsAt = (pixels: number[]): number[] => pixels.filter((at) => states[at] === 0).map((at) => brightness[at]);
@@ -65,21 +70,38 @@ export function findLimits(
   const cornerPixels = [0, samples - 1, bottom, bottom + samples - 1];
   const [rim, corners] = [levelsAt(edge), levelsAt(cornerPixels)];
 
-  const limits = { ...NO_LIMITS, darkest: typeof background === 'number' ? background : -Infinity };
+  const isNeutral = (isBackdrop: (level: number) => boolean): boolean => {
+    const own = edge.filter((at) => states[at] === 0 && isBackdrop(brightness[at]));
+    const wanted = spreadOver(own, BACKDROP_PIXELS).map(
+      (at) => lines[Math.floor(at / samples)] * samples + (at % samples),
+    );
+    const { means } = native.columnScale({
+      data: native.cubePixels(scan, Uint32Array.from(wanted).sort()).values,
+      cols: scan.places.length,
+    });
+    return quantile(means, 0.9) - quantile(means, 0.1) < NEUTRAL * quantile(means, 0.9);
+  };
+
+  const limits = { ...NO_LIMITS, darkest: background === 'auto' ? -Infinity : background };
   if (background === 'auto' && rim.length > 0) {
-    const dark = cutAbove(all, rim, corners.length > 0 ? corners : rim);
-    const negated = (levels: number[]): number[] => levels.map((level) => -level);
-    const light = cutAbove(negated(all), negated(rim), negated(corners.length > 0 ? corners : rim));
-    if (dark && Math.abs(dark.backdrop) < DARK * dark.subject && !isFood(dark.backdrop)) limits.darkest = dark.cut;
-    else if (light && -light.subject < LIGHT * -light.backdrop && !isFood(-light.backdrop)) {
-      const at = edge.find((pixel) => states[pixel] === 0 && brightness[pixel] > -light.cut) as number;
-      const { values } = native.cubePixels(
-        scan,
-        Uint32Array.of(lines[Math.floor(at / samples)] * samples + (at % samples)),
+    const inFractions = median(all) < 1;
+    // Glare on a close crop must not pass for a subject on a darker backdrop.
+    const matte = inFractions ? all.filter((level) => level <= 1) : all;
+    const [dark, light] = [1, -1].map((sign) => {
+      const [own, edges, ends] = [matte, rim, corners.length > 0 ? corners : rim].map((levels) =>
+        levels.map((level) => sign * level),
       );
-      const [low, high] = [0.1, 0.9].map((share) => quantile(values, share));
-      if (high - low < 2 * FLAT * high) limits.brightest = -light.cut;
-    }
+      const found = cutAbove(own, edges, ends);
+      return found && !isFood(sign * found.backdrop)
+        ? { cut: sign * found.cut, backdrop: Math.abs(found.backdrop), subject: sign * found.subject }
+        : undefined;
+    });
+    const isBlack =
+      dark && dark.backdrop < (inFractions ? Math.min(BLACK, CONTRAST * dark.subject) : DARK * dark.subject);
+    if (dark && (isBlack || (dark.backdrop < CONTRAST * dark.subject && isNeutral((level) => level <= dark.cut))))
+      limits.darkest = dark.cut;
+    else if (light && light.subject < CONTRAST * light.backdrop && isNeutral((level) => level >= light.cut))
+      limits.brightest = light.cut;
   }
   const subject = median(all.filter((level) => level >= limits.darkest && level <= limits.brightest));
   // Only a cube in fractions of white can show what is brighter than white.

@@ -1,4 +1,4 @@
-/** `auto` finds a dark or a light backdrop; a number is the mean value below which a pixel is backdrop. */
+/** `auto` finds a dark or a light backdrop; a number is the mean value below which a pixel is one. `none` keeps glare too. */
 export type Background = 'auto' | 'none' | number;
 
 /** A cube on disk, and what is needed to read it. */
