@@ -25,6 +25,14 @@ export function timeProcess([program, ...args], env = process.env) {
   return { ms: performance.now() - start, stdout, stderr };
 }
 
+const PRINT_PEAK_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+
+/** `timeProcess` for a Node script, with its peak resident memory. */
+export function withPeakMemory(args) {
+  const run = timeProcess([process.execPath, '--import', PRINT_PEAK_MEMORY, ...args]);
+  return { ...run, megabytes: (Number(run.stderr.trim().split('\n').at(-1)) * 1024) / 1e6 };
+}
+
 /** A ratio means nothing unless both sides computed the same values. */
 export function assertClose(ours, theirs, tolerance) {
   assert.equal(ours.length, theirs.length);

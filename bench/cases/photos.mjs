@@ -8,10 +8,9 @@ import { Photo } from '../../dist/data/photo.js';
 import { GRADES, writeSimulatedStudy } from '../../dist/demo/simulated.js';
 import { readDataset, train } from '../../dist/index.js';
 import { photoFeatures, segment } from '../../dist/kernels/index.js';
-import { assertClose, CLI, time, timeProcess } from '../measure.mjs';
+import { assertClose, CLI, time, timeProcess, withPeakMemory } from '../measure.mjs';
 import { onOneCore, peerCommand, peerEnvironment, timePeer, WORK } from '../peer.mjs';
 
-const PRINT_PEAK_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const DESIGN = { bands: 919, photo: { width: 4032, height: 3024 }, subject: 0.87 / 12.19 };
 
 async function study(name, animals, seed) {
@@ -61,7 +60,6 @@ export const photoCases = [
       const agreed = answers.filter((answer, row) => answer === theirs[row]).length;
       assert.ok(agreed >= 0.95 * theirs.length, `only ${agreed} of ${theirs.length} grades are the peer's`);
 
-      const twoThreads = timeProcess([process.execPath, '--import', PRINT_PEAK_MEMORY, ...predict('2')]);
       return [
         {
           peer: 'OpenCV, scikit-image, pyts, ONNX Runtime',
@@ -71,7 +69,7 @@ export const photoCases = [
         },
         {
           what: 'its peak memory at two threads, MB',
-          value: (Number(twoThreads.stderr.trim().split('\n').at(-1)) * 1024) / 1e6,
+          value: withPeakMemory(predict('2')).megabytes,
           limit: 600,
         },
       ];

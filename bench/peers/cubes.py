@@ -41,3 +41,19 @@ def slic(image, width, channels, side, compactness):
     # scikit-image first scales the image to a range of 1.
     settings = {"n_segments": image[..., 0].size // side**2, "compactness": compactness / float(np.ptp(image))}
     return lambda: segmentation.slic(image, convert2lab=False, **settings)
+
+
+def map_linear(path, white, dark, shape, mean, weights, offsets):
+    """Calibration, SNV and a linear model, line by line over a BIL file."""
+    cube = np.memmap(path, np.uint16, "r", shape=tuple(shape))
+    white, dark = (np.fromfile(file, np.uint16).reshape(-1, *shape[1:]).mean(0, dtype=np.float32) for file in (white, dark))
+    gain, weights = 1 / (white - dark), weights.reshape(len(offsets), -1)
+    offsets, weights = (offsets - weights @ mean)[:, None].astype(np.float32), weights.astype(np.float32)
+
+    def classes(line):
+        spectra = (line - dark) * gain
+        spectra -= spectra.mean(0)
+        deviation = np.sqrt(np.einsum("ij,ij->j", spectra, spectra) / (shape[1] - 1))
+        return (weights @ spectra / deviation + offsets).argmax(0)
+
+    return lambda: np.bincount(np.concatenate([classes(line) for line in cube]))

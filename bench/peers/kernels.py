@@ -6,7 +6,7 @@ import time
 import warnings
 
 import numpy as np
-from cubes import slic, svm_fit, svm_holdout, svm_predict
+from cubes import map_linear, slic, svm_fit, svm_holdout, svm_predict
 from safetensors.numpy import load_file, save_file
 from shapley import exact_shap, kernel_shap
 
