@@ -45,7 +45,8 @@ export async function run(
     .explain(tables, { ...options, report: reportTo(report), onWarning: warn, onProgress: showProgress })
     .finally(() => model.close());
   clearProgress();
-  const { unexplained } = explanation;
+  const { unexplained, notes } = explanation;
+  for (const note of notes) warn(note);
   if (unexplained.length > 0) warn(`${counted(unexplained.length, 'row')} could not be explained:`);
   for (const { detail } of unexplained.slice(0, SHOWN)) warn(`  ${detail}`);
   if (json) await pipeline(asJson(explanation), process.stdout, { end: false });

@@ -4,17 +4,18 @@ import { Dataset } from '../data/dataset.js';
 import type { TablePaths } from '../data/read-dataset.js';
 import type { Sample } from '../data/sample.js';
 import type { Samples } from '../data/samples.js';
-import type { OpenModel } from '../model/fitted.js';
+import type { ModelContent, OpenModel } from '../model/fitted.js';
 import { soundFrames } from '../model/scoring.js';
 import { fromFiles, fromSamples, type ScoringOptions } from '../model/sources.js';
 import { type Destination, type ReportOption, reportOption } from '../report/option.js';
 import { mapAsync, mapInOrder } from '../runtime/streams.js';
+import type { ForestSelection } from '../steps/forest-rfe.js';
 import { checked } from '../support/checked.js';
 import { type Fault, fail, faultAt, raise } from '../support/errors.js';
 import { sum } from '../support/lists.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
 import type { Band } from './players.js';
-import { Tally } from './tally.js';
+import { type Importance, Tally } from './tally.js';
 import type { Explained, Method, Outline, Request } from './task.js';
 
 /** Rows to a task, for tasks of similar length. */
@@ -57,11 +58,13 @@ export interface Explanation {
   networkPasses: number;
   /** Each input's share of the decision; they add up to 1. */
   inputs: Record<string, number>;
-  /** Most important first. Importance is the mean size of a contribution. */
-  bands: (Band & { input: string; importance: number })[];
-  features: { name: string; input: string; family: string; method: Method; importance: number }[];
+  /** Most important first. */
+  bands: (Band & Importance & { name: string; input: string })[];
+  features: (Importance & { name: string; input: string; family: string; method: Method })[];
   /** The same with a photo's features added up by family, such as redness or grain. */
-  families: { name: string; input: string; importance: number }[];
+  families: (Importance & { name: string; input: string })[];
+  /** Where what is explained differs from what `predict` does. */
+  notes: string[];
   samples: SampleExplanation[];
   /** Rows of a table that could not be explained. */
   unexplained: { id: string; detail: string }[];
@@ -82,6 +85,17 @@ function describeScore({ content: { outcome, members } }: OpenModel, score: Outl
   return members[0].estimator.step === 'svm'
     ? "the predicted class's mean decision value against the others"
     : "the predicted class's score less the mean of the others' scores";
+}
+
+function cubeNotes({ nodes }: ModelContent, { inputs }: Samples): string[] {
+  const hasTexture = nodes.some((node) => 'step' in node && (node.state as ForestSelection)?.textureBands?.length > 0);
+  const held = hasTexture ? ', with texture held at its training mean' : '';
+  return inputs.flatMap(({ spec, frame }) => {
+    if (spec.kind !== 'spectrum' || frame.kind !== 'table' || !frame.origins?.some(Boolean)) return [];
+    if (frame.pixels) return hasTexture ? `Each pixel is explained by its own spectrum${held}.` : [];
+    const differs = " The model's own prediction is the mean of its answers for the pixels, and may differ.";
+    return `Each cube is explained by its mean spectrum${held}.${spec.perPixel ? differs : ''}`;
+  });
 }
 
 export class Explainer {
@@ -137,6 +151,7 @@ export class Explainer {
     const [byName, byFamily, byInput] = (['name', 'family', 'input'] as const).map((key) => new Tally(features, key));
     const samples: SampleExplanation[] = [];
     const unexplained: Explanation['unexplained'] = [];
+    const notes = new Set<string>();
     let firstFault: Fault | undefined;
     for await (const batch of done) {
       const results = batch.rows.map((row, place) => {
@@ -146,9 +161,10 @@ export class Explainer {
           firstFault ??= fault;
           return void unexplained.push({ id, detail: fault.message });
         }
-        for (const tally of [byName, byFamily, byInput]) tally.add(row.values);
+        for (const tally of [byName, byFamily, byInput]) tally.add(row);
         return samples[samples.push(this.#sampleOf(id, content.outcome.classes[row.place] ?? row.answer, row)) - 1];
       });
+      for (const note of cubeNotes(content, batch.samples)) notes.add(note);
       onBatch(batch.samples, results, batch.rows);
     }
     if (firstFault && samples.length === 0) raise(faultAt('no row could be explained', firstFault));
@@ -164,9 +180,17 @@ export class Explainer {
       inputs: Object.fromEntries(
         inputs.map(({ input, importance }) => [input, whole > 0 ? importance / whole : 1 / inputs.length]),
       ),
-      bands: ranked.flatMap(({ band, input, importance }) => (band ? { ...band, importance, input } : [])),
-      features: ranked.map(({ band: _, ...feature }) => feature),
-      families: byFamily.ranked.map(({ family, input, importance }) => ({ name: family, input, importance })),
+      bands: ranked.flatMap(({ band, name, input, importance, error }) =>
+        band ? { ...band, importance, error, name, input } : [],
+      ),
+      features: ranked.map(({ band: _, isUnordered: __, ...feature }) => feature),
+      families: byFamily.ranked.map(({ family, input, importance, error }) => ({
+        name: family,
+        input,
+        importance,
+        error,
+      })),
+      notes: [...notes],
       samples,
       unexplained,
     };
@@ -203,7 +227,7 @@ export async function explain(model: OpenModel, given: Explainable, options: Exp
   const page = report === undefined ? undefined : await import('../report/reports.js');
   const explainer = await Explainer.of(model, { bands, pairs: permutations && Math.ceil(permutations / 2), seed });
   const many = Array.isArray(given) || given instanceof Dataset;
-  const { batches } = isPaths(given)
+  const { batches, specimen } = isPaths(given)
     ? fromFiles(model.content, given, reading, explainer.batchRows)
     : fromSamples(model.content, (many ? given : [given]) as Sample[] | Dataset, explainer.batchRows);
 
@@ -220,6 +244,8 @@ export async function explain(model: OpenModel, given: Explainable, options: Exp
     },
     isPaths(given) ? undefined : (id, fault) => raise(faultAt(many ? `sample ${id}` : '', fault)),
   );
+  if (specimen.length > 0)
+    explanation.notes.push('Scans are explained one by one, though a prediction puts those of a specimen together.');
   if (page && witness)
     await page.reportExplanation(report as Destination, model, explanation, witness, { given, seed });
   return explanation;

@@ -7,7 +7,7 @@ import { planScoring } from '../model/scoring.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator } from '../steps/step.js';
 import { fail } from '../support/errors.js';
-import { range } from '../support/lists.js';
+import { range, sum } from '../support/lists.js';
 import type { Random } from '../support/random.js';
 import { hasMargin, type Machine, marginMachine, margins, scoreMachine, svmMargins } from './machines.js';
 import { type Cut, type Lineup, lineUp } from './players.js';
@@ -20,6 +20,8 @@ const AFFINE: string[] = [
   'standardize',
   'min-max',
   'decorrelate',
+  'equalize',
+  'forest-rfe',
   'spa',
   'spearman',
   'svm-rfe',
@@ -114,6 +116,12 @@ export async function scoresOf({ model, score }: Scoring, values: NodeValues): P
 export function ofClass({ model: { classes } }: Scoring, scores: Float64Array, place: number): Float64Array {
   const cols = classes || 1;
   return new Float64Array(scores.length / cols).map((_, row) => scores[row * cols + place]);
+}
+
+/** The background's mean score for one class. */
+export function baseOf(game: Game, place: number): number {
+  const all = ofClass(game, game.backgroundScores, place);
+  return sum(all) / all.length;
 }
 
 /** One sample, ready to be explained. */

@@ -3,15 +3,16 @@
 import type { Table } from '../data/frame.js';
 import { type InputSpec, type SpectrumSpec, USUAL_NAME } from '../data/inputs.js';
 import type { BackgroundTable, ModelContent } from '../model/fitted.js';
-import { groupBy } from '../support/lists.js';
+import { groupBy, placesByKey } from '../support/lists.js';
 import { photoFamily } from './families.js';
+import { runsOf } from './runs.js';
 import { gives, inputOf, type NodeValues, pathTo } from './values.js';
 
 const BANDS = 20;
 /** Three pairs of walks over this many take 90 passes through a network. */
 const NETWORK_BANDS = 16;
 
-/** From its first wavelength up to the next band's. */
+/** From its first wavelength up to the next band's, or to its last before a gap. */
 export interface Band {
   from: number;
   to: number;
@@ -24,6 +25,8 @@ export interface Feature {
   /** What it is added up with in a summary. Only photo features share one. */
   family: string;
   band?: Band;
+  /** A text column or a network's features, which are neither low nor high. */
+  isUnordered?: boolean;
 }
 
 /** A node's columns, each with its place in a list of players. */
@@ -95,7 +98,12 @@ function bandsOf({ name: input, axis, unit }: SpectrumSpec, read: Set<number>, c
   const inUse = (at: number): boolean => read.has(at);
   const span =
     read.size <= count ? axis.filter(inUse) : axis.slice(axis.findIndex(inUse), axis.findLastIndex(inUse) + 1);
-  const parts = [...groupBy(span.keys(), (place) => Math.floor((place * count) / span.length)).values()];
+  const runs = runsOf(span);
+  const cutsBefore = (place: number): number => Math.round((place * count) / span.length);
+  const parts = placesByKey(runs).flatMap((run) => {
+    const share = span.length <= count ? run.length : cutsBefore(run[0] + run.length) - cutsBefore(run[0]);
+    return [...groupBy(run, (place) => Math.floor(((place - run[0]) * share) / run.length)).values()];
+  });
   const prefix = input === USUAL_NAME.spectrum ? '' : `${input}.`;
   // Edges are rounded to a tenth of the narrowest band or finer, which keeps names short and distinct.
   const narrowest = Math.min(...parts.slice(1).map(([first], part) => span[first] - span[parts[part][0]]));
@@ -104,18 +112,23 @@ function bandsOf({ name: input, axis, unit }: SpectrumSpec, read: Set<number>, c
   return new Map(
     parts.flatMap((places) => {
       const from = span[places[0]];
-      const to = span.length <= count ? from : (span[places[0] + places.length] ?? span[span.length - 1]);
+      const next = places[0] + places.length;
+      const to = span.length <= count ? from : span[runs[next] === runs[places[0]] ? next : next - 1];
       const name = `${prefix}${shown(from)}${to > from ? `-${shown(to)}` : ''}${unit ? ` ${unit}` : ''}`;
       return places.map((place) => [span[place], { name, input, family: name, band: { from, to, unit } }] as const);
     }),
   );
 }
 
-function columnFeature({ kind, name: input }: InputSpec, column: string): Feature {
-  if (kind !== 'photo') return { name: column, input, family: column };
+function columnFeature(spec: InputSpec, column: string): Feature {
+  const { name: input } = spec;
+  if (spec.kind !== 'photo') {
+    const texts = spec.kind === 'features' && spec.categories?.[spec.columns.indexOf(column.slice(input.length + 1))];
+    return { name: column, input, family: column, isUnordered: Boolean(texts) };
+  }
   // Photo features all start alike, whichever photo they come from.
   const own = column.replace(/^photo\./, '');
-  return { name: `${input}.${own}`, input, family: photoFamily(input, own) };
+  return { name: `${input}.${own}`, input, family: photoFamily(input, own), isUnordered: own === 'network' };
 }
 
 export async function lineUp(model: ModelContent, background: NodeValues, bandCount?: number): Promise<Lineup> {

@@ -6,6 +6,7 @@ import { native } from '../native/addon.js';
 import type { ShapEstimate } from '../native/binding.js';
 import { placesByKey, range, sum } from '../support/lists.js';
 import {
+  baseOf,
   type Case,
   distinctCuts,
   estimatorScores,
@@ -79,12 +80,11 @@ function meanRow(table: Table): Table {
 export async function sampledShares(game: Game, sample: Case, pairs: number): Promise<ShapEstimate> {
   const { nodes, members, classes } = game.model;
   const [players, { isAdditive }] = [game.players.length, game];
-  const all = ofClass(game, game.backgroundScores, sample.place);
-  const base = sum(all) / all.length;
+  const base = baseOf(game, sample.place);
   const score = (await scoresOf(game, new NodeValues(nodes, sample.rows)))[sample.place];
   if (players === 1) return { values: Float64Array.of(score - base), errors: new Float64Array(1) };
 
-  const starts = isAdditive ? Float64Array.of(base) : all;
+  const starts = isAdditive ? Float64Array.of(base) : ofClass(game, game.backgroundScores, sample.place);
   const walks = drawWalks(players, isAdditive ? 1 : pairs, starts, sample.random);
   const steppers = await steppersFor(game, sample);
   const needed = new Set(

@@ -8,17 +8,18 @@ import { cancelled, isCancelled } from '../support/cancel.js';
 import { attempt, fail } from '../support/errors.js';
 import { argmax, range, sum } from '../support/lists.js';
 import {
+  baseOf,
   type Case,
   distinctCuts,
   estimatorScores,
   type Game,
-  ofClass,
   type SplitGame,
   scoresOf,
   setUpGame,
 } from './game.js';
 import { asEncoded, bandShares, heatMap, networkPairs } from './networks.js';
 import { type Cut, type Feature, Roster } from './players.js';
+import { withoutRounding } from './rounding.js';
 import { closedShares, defaultPairs, sampledShares } from './shares.js';
 import { NodeValues } from './values.js';
 import { randomFor } from './walks.js';
@@ -65,7 +66,7 @@ async function gameFor({ file, checksum, bands }: Request): Promise<SplitGame> {
 }
 
 /** The features that are reported: the players, with a field's network replaced by its bands. */
-function featuresOf({ players, networks }: Game): { roster: Roster; inside: Set<number> } {
+function reportedFeatures({ players, networks }: Game): { roster: Roster; inside: Set<number> } {
   const roster = new Roster();
   const inside = new Set<number>();
   for (const [player, feature] of players.entries()) {
@@ -78,7 +79,7 @@ function featuresOf({ players, networks }: Game): { roster: Roster; inside: Set<
 
 export async function outline(request: Request): Promise<Outline> {
   const game = await gameFor(request);
-  const { roster, inside } = featuresOf(game);
+  const { roster, inside } = reportedFeatures(game);
   const isExact = !game.walked || game.walked.isAdditive || game.players.length === 1;
   const passes = game.networks.map(({ source }) => {
     const parts = source?.parts.length ?? 1;
@@ -128,13 +129,10 @@ export async function explainRows(
   for (const member of model.members) own.push(await estimatorScores(member, values));
   const [answers, scores] = [combine(model.members, own, model.classes), await scoresOf(game, values)].map(byClass);
   const places = range(answers.rows).map((row) => argmax(rowOf(answers, row)));
-  const bases = range(answers.cols).map((place) => {
-    const all = ofClass(game, game.backgroundScores, place);
-    return sum(all) / all.length;
-  });
+  const bases = range(answers.cols).map((place) => baseOf(game, place));
   const closed = game.closed && (await closedShares(game.closed, values, places));
   const levels = await levelsOf(values, cuts, players.length);
-  const { roster } = featuresOf(game);
+  const { roster } = reportedFeatures(game);
   const split = new Set(networks.flatMap(({ source, player }) => (source ? player : [])));
   const reported = players.map((feature, player) => (split.has(player) ? -1 : roster.placeOf(feature)));
 
@@ -187,7 +185,9 @@ export async function explainRows(
         result.heatMaps.push({ input: players[player].input, patches });
       }
     }
-    return result;
+    const scale = sum([base, ...result.values].map(Math.abs));
+    const tidy = (value: number): number => withoutRounding(value, scale);
+    return { ...result, base: tidy(base), values: result.values.map(tidy), errors: result.errors.map(tidy) };
   }
 
   const rows: (Explained | undefined)[] = [];

@@ -67,6 +67,9 @@ export async function eliminationSection(
     })
     .sort((a, b) => a.x - b.x);
   const own = points.filter(({ isChosen }) => isChosen);
+  const figures = points.map(({ figure }) => figure);
+  // A flat curve needs an axis all the same.
+  const domain = [Math.min(...figures, 0.95 * Math.max(...figures)), Math.max(...figures) || 1];
   const plot = draw('Feature elimination', {
     width: WIDTH.full,
     height: 230,
@@ -78,7 +81,7 @@ export async function eliminationSection(
       tickFormat: '~g',
       inset: 24,
     },
-    y: { label: target.task === 'regress' ? 'RMSE' : 'Accuracy (%)', grid: true, nice: true, ticks: 5 },
+    y: { label: target.task === 'regress' ? 'RMSE' : 'Accuracy (%)', domain, grid: true, nice: true, ticks: 5 },
     marks: [
       Plot.line(points, { x: 'x', y: 'figure', stroke: COLOR.blue, marker: 'circle' }),
       Plot.dot(own, { x: 'x', y: 'figure', stroke: COLOR.red, r: 7 }),

@@ -8,6 +8,7 @@ import { stackRows } from '../kernels/matrix.js';
 import type { OpenModel } from '../model/fitted.js';
 import { soundFrames } from '../model/scoring.js';
 import { chunks, range } from '../support/lists.js';
+import { counted } from '../support/text.js';
 import { Excerpt } from './excerpt.js';
 import { fromEachGroup, type Group, groupsOf } from './groups.js';
 import { type Content, clipped, section } from './html.js';
@@ -16,12 +17,15 @@ import { heatMapFigures, pictureFigures } from './pictures.js';
 import { findingOf, importanceSection, type Observed, samplesSection } from './shapley.js';
 import { spectraFigures } from './spectra.js';
 import type { Strip } from './task.js';
+import type { Noun } from './verdict.js';
 
 const PICTURES = 6;
 const MOST_HEAT_MAPS = 24;
 /** How many samples a report explains or maps unasked, by what each costs. */
 const EXPLAINED = { field: 9, network: 30, sampled: 60, exact: 150 };
 const MANY_PASSES = 10;
+/** On fewer samples, the ranking of bands through a field changes with the seed. */
+const STEADY = 30;
 const HEAT_MAPS = 4;
 const MAPPED_IF_SLOW = 120;
 
@@ -34,7 +38,9 @@ export class ExplanationWitness {
 
   constructor(outline: Outline) {
     this.outline = outline;
-    this.#places = new Map(outline.features.map(({ name }, place) => [name, place]));
+    this.#places = new Map(
+      outline.features.flatMap(({ name, isUnordered }, place) => (isUnordered ? [] : [[name, place]])),
+    );
   }
 
   readonly see = (
@@ -49,17 +55,23 @@ export class ExplanationWitness {
         this.mapped.push({ inputs: takeSamples(samples, [row]), sample });
       const { levels, place } = rows[row] as Explained;
       const answer = typeof sample.prediction === 'number' ? sample.prediction : place;
-      return { sample, answer, levelOf: (name) => levels[this.#places.get(name) as number] };
+      return { sample, answer, levelOf: (name) => levels[this.#places.get(name) as number] ?? Number.NaN };
     });
 }
 
-export interface Why {
+interface Why {
   explanation: Explanation;
   witness: ExplanationWitness;
 }
 
+/** The rows of a model of pixels are pixels in training, and whole cubes later. */
+export function nounOf({ inputs: [{ frame }] }: Samples): Noun {
+  if (frame.kind !== 'table' || !frame.origins) return 'sample';
+  return frame.pixels ? 'pixel' : 'cube';
+}
+
 /** As many of the samples as take a few seconds. Nothing for a model that has no background. */
-export async function explainSome(
+async function explainSome(
   model: OpenModel,
   samples: Samples,
   groups: Group[],
@@ -101,10 +113,11 @@ async function featureMaps(
       .map((group) => ({ ...group, rows: group.rows.filter((row) => row < rows.length) }))
       .filter((group) => group.rows.length > 0),
     `the features that ${reader} reads${caveat}`,
+    nounOf(samples),
   );
 }
 
-export interface Subject {
+interface Subject {
   /** In random order, all of them sound. */
   samples: Samples;
   /** For each, the number or the class's place, and what those are. */
@@ -116,12 +129,15 @@ export interface Subject {
   isTraining?: boolean;
 }
 
-export async function evidence(model: OpenModel, subject: Subject): Promise<{ finding?: string; sections: Content[] }> {
+export async function evidence(
+  model: OpenModel,
+  subject: Subject,
+): Promise<{ finding?: string; cautions?: string[]; sections: Content[] }> {
   const { samples, values, by, seed } = subject;
   const { outcome } = model.content;
   const groups = groupsOf(outcome, values);
   const shown = fromEachGroup(groups, PICTURES).sort((a, b) => values[a] - values[b]);
-  const caveat = subject.isTraining ? '; any that were learned from these samples flatter the picture' : '';
+  const caveat = subject.isTraining ? '; any that were learned from them flatter the picture' : '';
   const [why, strips, maps] = await Promise.all([
     subject.why ?? explainSome(model, samples, groups, seed),
     stripsOf(model, takeSamples(samples, shown)),
@@ -148,10 +164,14 @@ export async function evidence(model: OpenModel, subject: Subject): Promise<{ fi
       await stripsOf(model, stackSamples(mapped.map(({ inputs }) => inputs))),
       mapped.map(({ sample }) => sample),
     );
-  const importance = importanceSection(explanation, witness.excerpt.drawn.facts, unit);
-  const singles = samplesSection(explanation, subject.why ? 8 : 4, unit, subject.why !== undefined);
+  const wording = { unit, noun: nounOf(samples), classes: outcome.classes };
+  const importance = importanceSection(explanation, witness.excerpt.drawn.facts, wording);
+  const singles = samplesSection(explanation, subject.why ? 8 : 4, wording, subject.why !== undefined);
+  const { length } = explanation.samples;
+  const rough = `Bands are explained through a field image, and on only ${counted(length, wording.noun)}. Another seed may rank them differently, so trust only those that stand clear of the others' whiskers.`;
   return {
     finding: findingOf(explanation),
+    cautions: [...explanation.notes, ...(explanation.networkPasses > MANY_PASSES && length < STEADY ? [rough] : [])],
     sections: [spectra, importance, section('Heat maps', heatMaps), singles, seen, maps],
   };
 }

@@ -28,6 +28,11 @@ export function clipped(text: string, length: number = LONGEST_CELL): string {
   return text.length > length ? `${[...text.slice(0, length)].slice(0, -1).join('')}…` : text;
 }
 
+/** On one line, clipped at the front, since the ids of files differ at the end. */
+export function idLine(id: string): Html {
+  return html`<span class="id"><bdi>${clipped(id, 1000)}</bdi></span>`;
+}
+
 /** Nothing, if it has no content. */
 export function section(title: string, ...contents: Content[]): Content {
   return markupOf(contents) !== '' && html`<section><h2>${title}</h2>${contents}</section>\n`;
@@ -37,7 +42,7 @@ export function paragraph(text: Content): Html {
   return html`<p>${text}</p>`;
 }
 
-export function figure(title: string, body: Content, caption?: Content): Html {
+export function figure(title: Content, body: Content, caption?: Content): Html {
   return html`<figure><h3>${title}</h3>${body}${caption !== undefined && html`<figcaption>${caption}</figcaption>`}</figure>\n`;
 }
 

@@ -5,6 +5,7 @@ import { type Group, legend } from './groups.js';
 import { type Content, figure, type Html, paragraph, section, sideBySide } from './html.js';
 import { draw } from './plot.js';
 import type { Projections } from './task.js';
+import type { Noun } from './verdict.js';
 
 /** The scatter between the groups over the scatter within them, summed over the coordinates. */
 export function fisherScore(points: number[][], groups: number[][]): number {
@@ -39,14 +40,14 @@ function map(name: string, points: number[][], groups: Group[], [across, down]: 
 }
 
 /** `of` says what was projected. */
-export function mapsSection(projections: Projections | undefined, groups: Group[], of: string): Content {
+export function mapsSection(projections: Projections | undefined, groups: Group[], of: string, noun: Noun): Content {
   if (!projections) return undefined;
   const { pca, shares, umap } = projections;
   const components = shares.map((share, axis) => `PC${axis + 1} (${percent(share)} of the variance)`);
   return section(
-    'Maps of the samples',
+    `Maps of the ${noun}s`,
     paragraph(
-      `${pca.length} samples, placed by ${of}. The Fisher score is the scatter between the groups over the scatter within them: the higher, the better they separate in that plot.`,
+      `${pca.length} ${noun}s, placed by ${of}. The Fisher score is the scatter between the groups over the scatter within them: the higher, the better they separate in that plot.`,
     ),
     legend(groups),
     sideBySide(

@@ -1,6 +1,7 @@
 import { writeWhole } from '../support/files.js';
 import { packageVersion } from '../support/package.js';
 import { type Content, clipped, Html, html } from './html.js';
+import { withoutFolders } from './paths.js';
 
 /** The page has no script, and this stops a browser from running or fetching anything all the same. */
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -28,9 +29,10 @@ figcaption,.legend,.gallery{font-size:12.5px;color:#566070}
 figcaption{margin-top:6px}
 .legend{display:flex;flex-wrap:wrap;gap:0 16px;margin-bottom:4px;color:#1c2430}
 .legend i{font-style:normal;margin-right:5px}
-.gallery{display:grid;grid-template-columns:repeat(var(--columns,6),1fr);gap:12px}
+.gallery{display:grid;grid-template-columns:repeat(var(--columns,6),minmax(0,1fr));gap:12px}
 .gallery img,.gallery svg{display:block;width:100%;height:auto;aspect-ratio:1;object-fit:contain;margin-bottom:4px}
 .gallery b{display:block;color:#1c2430}
+.id{display:block;direction:rtl;text-align:left;white-space:nowrap;overflow:hidden;text-overflow:ellipsis}
 table{border-collapse:collapse;width:100%;font-size:13px;margin:8px 0 14px}
 th,td{text-align:left;vertical-align:top;padding:5px 18px 5px 0;border-bottom:1px solid #e4e8ed}
 th{color:#566070;font-weight:600;border-color:#aab2bd;overflow-wrap:normal}
@@ -39,7 +41,7 @@ tr{break-inside:avoid}
 .number{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
 ul{font-size:13px;padding-left:18px}
 pre{font-size:11px;white-space:pre-wrap;background:#f2f5f9;padding:12px;border-radius:6px}
-@media screen and (max-width:700px){.verdict,.pair{grid-template-columns:1fr}.gallery{--columns:2!important}body{padding:20px 16px}}
+@media screen and (max-width:700px){.verdict,.pair{grid-template-columns:1fr}.gallery{--columns:2!important}body{padding:20px 16px}table{display:block;overflow-x:auto}td.text{min-width:6em}}
 @page{margin:16mm}
 @media print{body{padding:0;zoom:.8}}
 `);
@@ -55,7 +57,7 @@ export async function writePage(
   path: string,
   title: string,
   { headline, cards, cautions }: Verdict,
-  finding: string | undefined,
+  why: { finding?: string; cautions?: string[] } | undefined,
   sections: Content[],
 ): Promise<void> {
   const answers = cards.map(
@@ -69,9 +71,9 @@ export async function writePage(
 <title>${clipped(title)}</title><link rel="icon" href="data:,"><style>${STYLE}</style></head>
 <body><header><p class="kind"><span>${clipped(title)}</span><span>${made}</span></p><h1>${clipped(headline, 400)}</h1>
 <div class="verdict">${answers}</div>
-${cautions.map((caution) => html`<p class="caution">${clipped(caution, 1000)}</p>`)}
-${finding !== undefined && html`<p class="finding"><b>What mattered most:</b> ${finding}</p>`}</header>
+${[...cautions, ...(why?.cautions ?? [])].map((caution) => html`<p class="caution">${clipped(caution, 1000)}</p>`)}
+${why?.finding !== undefined && html`<p class="finding"><b>What mattered most:</b> ${why.finding}</p>`}</header>
 <main>${sections}</main></body></html>
 `;
-  await writeWhole(path, [page.markup]);
+  await writeWhole(path, [withoutFolders(page).markup]);
 }

@@ -1,5 +1,6 @@
 // Answers against known ones.
 import * as Plot from '@observablehq/plot';
+import { withoutRounding } from '../explain/rounding.js';
 import type { Results } from '../model/evaluation.js';
 import { chunks, range, sum } from '../support/lists.js';
 import { percent, short, signed } from '../support/numbers.js';
@@ -7,17 +8,21 @@ import { spreadOver } from '../support/spread.js';
 import type { ClassMetrics, NumberMetrics } from '../training/metrics.js';
 import { type Content, clipped, figure, paragraph, section, sideBySide, table } from './html.js';
 import { COLOR, draw, rowsNamed, WIDTH } from './plot.js';
-import { count } from './verdict.js';
+import { count, FEWEST_RESULTS, type Noun } from './verdict.js';
 
 const MOST_CLASSES = 24;
 const MOST_DOTS = 1500;
 const WORST = 12;
 
-function classFigures({ classes, confusion }: ClassMetrics, { truth }: Results): Content {
-  const sizes = classes.map(() => 0);
+function classFigures({ classes, confusion, recallByClass }: ClassMetrics, { truth }: Results, noun: Noun): Content {
+  const recallOf = (place: number): number => recallByClass[classes[place]] ?? Infinity;
+  // The pixels of label images come as counts alone. Those that were masked are in the recall but not the matrix.
+  const sizes = confusion.map((row, place) =>
+    truth.length > 0 ? 0 : Math.round(row[place] / recallOf(place)) || sum(row),
+  );
   for (const row of range(truth.length)) sizes[truth[row]]++;
   const shown = range(classes.length)
-    .sort((a, b) => sizes[b] - sizes[a])
+    .sort((a, b) => recallOf(a) - recallOf(b) || sizes[b] - sizes[a])
     .slice(0, MOST_CLASSES)
     .sort((a, b) => a - b);
   const isWide = shown.length > 7;
@@ -76,10 +81,11 @@ function classFigures({ classes, confusion }: ClassMetrics, { truth }: Results):
     ],
   });
   const only =
-    shown.length < classes.length && ` Only the ${shown.length} largest of ${classes.length} classes are shown.`;
+    shown.length < classes.length &&
+    ` Of ${classes.length} classes, only the ${shown.length} with the lowest recall are shown.`;
   const figures = [
-    figure('Confusion matrix', matrix, ['Counts of samples. Those off the diagonal are mistakes.', only]),
-    figure('Recall of each class', recall, "The share of each class's samples that got the right answer."),
+    figure('Confusion matrix', matrix, [`Counts of ${noun}s. Those off the diagonal are mistakes.`, only]),
+    figure('Recall of each class', recall, [`The share of each class's ${noun}s that got the right answer.`, only]),
   ];
   return isWide ? figures : sideBySide(...figures);
 }
@@ -107,7 +113,7 @@ function calibration({ truth, predicted, confidence }: Results): Content {
   });
   const { stated, right } = binOf(rows);
   const tally = table(
-    ['#Stated probability', '#Right', '#Samples'],
+    ['#Stated probability', '#Right', '#Results'],
     bins.map(({ stated, right, size }) => [percent(stated / 100), percent(right / 100), count(size)]),
   );
   return sideBySide(
@@ -115,7 +121,7 @@ function calibration({ truth, predicted, confidence }: Results): Content {
     figure(
       'Can its probabilities be trusted?',
       tally,
-      `Samples in order of the model's confidence. On average it was ${percent(stated / 100)} sure, and ${percent(right / 100)} right.`,
+      `Results in order of the model's confidence. On average it was ${percent(stated / 100)} sure, and ${percent(right / 100)} right.`,
     ),
   );
 }
@@ -151,7 +157,7 @@ function numberFigures(name: string, { truth, predicted }: Results, worst: numbe
   const inside = rows.filter((row) => Math.abs(predicted[row] - truth[row]) <= (margin ?? 0)).length / rows.length;
   return sideBySide(
     figure('Predicted against measured', fit, [
-      'A perfect model would put every sample on the dashed line.',
+      'A perfect model would put every dot on the dashed line.',
       drawn.length < rows.length && ` ${count(drawn.length)} of ${count(rows.length)} are drawn, the worst among them.`,
     ]),
     figure(
@@ -164,7 +170,8 @@ function numberFigures(name: string, { truth, predicted }: Results, worst: numbe
   );
 }
 
-export interface Performance {
+interface Performance {
+  noun: Noun;
   name: string;
   metrics: ClassMetrics | NumberMetrics;
   /** `confidence` is empty where the probabilities are not calibrated. */
@@ -172,27 +179,27 @@ export interface Performance {
   margin?: number;
 }
 
-/** Worst first: the largest errors, or the surest mistakes and then the least sure right answers. */
+/** Worst first: the largest errors, or the surest mistakes. */
 function worstRows({ metrics, results: { truth, predicted, confidence } }: Performance): number[] {
   const rows = range(predicted.length);
-  const isWrong = (row: number): boolean => predicted[row] !== truth[row];
-  const badness = rows.map((row) => {
-    if ('rmse' in metrics) return Math.abs(predicted[row] - truth[row]);
-    return isWrong(row) ? (confidence[row] ?? 1) : -confidence[row];
-  });
+  const badness = rows.map((row) =>
+    'rmse' in metrics ? Math.abs(predicted[row] - truth[row]) : (confidence[row] ?? 1),
+  );
   return rows
-    .filter((row) => 'rmse' in metrics || (predicted[row] >= 0 && (isWrong(row) || confidence.length > 0)))
+    .filter((row) => predicted[row] !== truth[row] && ('rmse' in metrics || predicted[row] >= 0))
     .sort((a, b) => badness[b] - badness[a])
     .slice(0, WORST);
 }
 
 export function performanceSection(title: string, performance: Performance): Content {
-  const { name, metrics, results, margin } = performance;
+  const { name, metrics, results, margin, noun } = performance;
   if ('rmse' in metrics) {
     const { rmse, r2, rpd, bias } = metrics;
     return section(
       title,
-      paragraph(`RMSE ${short(rmse)}, R² ${short(r2)}, RPD ${short(rpd)}, bias ${signed(bias)}.`),
+      paragraph(
+        `RMSE ${short(rmse)}, R² ${short(r2)}, RPD ${short(rpd)}, bias ${signed(withoutRounding(bias, rmse))}.`,
+      ),
       numberFigures(name, results, worstRows(performance), margin),
     );
   }
@@ -202,27 +209,24 @@ export function performanceSection(title: string, performance: Performance): Con
     paragraph(
       `Accuracy ${percent(accuracy)}, MCC ${mcc.toFixed(3)}. Averaged over the classes: precision ${precision.toFixed(3)}, recall ${recall.toFixed(3)}, F1 ${f1.toFixed(3)}.`,
     ),
-    classFigures(metrics, results),
-    results.confidence.length > 0 && calibration(results),
+    classFigures(metrics, results, noun),
+    results.confidence.length >= FEWEST_RESULTS && calibration(results),
   );
 }
 
 export function worstSection(performance: Performance): Content {
   const { ids, truth, predicted, confidence } = performance.results;
-  const { metrics } = performance;
+  const { metrics, noun } = performance;
   const rows = worstRows(performance);
   if (rows.length === 0) return undefined;
   const digits = (value: number): number => Number(value.toPrecision(4));
-  const sureness = (row: number): string[] =>
-    confidence.length > 0
-      ? [truth[row] === predicted[row] ? 'right, but among the least sure' : 'wrong', percent(confidence[row])]
-      : [];
+  const sureness = (row: number): string[] => (confidence.length > 0 ? [percent(confidence[row])] : []);
   return section(
-    'The worst-predicted samples',
+    `The worst-predicted ${noun}s`,
     paragraph('Check these first for a wrong label or a bad measurement.'),
     'rmse' in metrics
       ? table(
-          ['Sample', '#Measured', '#Predicted', '#Error'],
+          ['Id', '#Measured', '#Predicted', '#Error'],
           rows.map((row) => [
             ids[row],
             digits(truth[row]),
@@ -231,7 +235,7 @@ export function worstSection(performance: Performance): Content {
           ]),
         )
       : table(
-          ['Sample', 'True class', 'Predicted', ...(confidence.length > 0 ? ['Outcome', '#Its probability'] : [])],
+          ['Id', 'True class', 'Predicted', ...(confidence.length > 0 ? ['#Its probability'] : [])],
           rows.map((row) => [ids[row], metrics.classes[truth[row]], metrics.classes[predicted[row]], ...sureness(row)]),
         ),
   );

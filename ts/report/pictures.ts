@@ -1,16 +1,16 @@
 import * as Plot from '@observablehq/plot';
 import type { SampleExplanation } from '../explain/explain.js';
 import { short } from '../support/numbers.js';
-import { legend } from './groups.js';
-import { type Content, clipped, figure, type Html, html } from './html.js';
+import { type Content, clipped, figure, type Html, html, idLine } from './html.js';
 import { COLOR, draw } from './plot.js';
+import { answerOf, SIGNS } from './shapley.js';
 import type { Strip } from './task.js';
 
 const SIDE = 200;
 
-function gallery(columns: number, items: [picture: Html, title: string, detail: string][]): Html {
+function gallery(columns: number, items: [picture: Html, title: string, id: string][]): Html {
   const cells = items.map(
-    ([picture, title, detail]) => html`<div>${picture}<b>${clipped(title, 40)}</b>${clipped(detail, 60)}</div>`,
+    ([picture, title, id]) => html`<div>${picture}<b>${clipped(title, 40)}</b>${idLine(id)}</div>`,
   );
   return html`<div class="gallery" style="--columns:${columns}">${cells}</div>`;
 }
@@ -38,11 +38,12 @@ export function pictureFigures(strips: Strip[], labels: [group: string, id: stri
 /** `strips` has a picture for each of `samples`. */
 export function heatMapFigures(strips: Strip[], samples: SampleExplanation[]): Content {
   return strips.map(({ input, kind, urls }) => {
-    const items = samples.flatMap(({ id, prediction, heatMaps }, row): [Html, string, string][] => {
-      const patches = kind === 'images' && heatMaps?.find((map) => map.input === input)?.patches;
+    const maps = samples.map(({ heatMaps }) => heatMaps?.find((map) => map.input === input)?.patches);
+    const most = Math.max(...maps.flatMap((patches) => patches?.flat().map(Math.abs) ?? []));
+    const items = samples.flatMap((sample, row): [Html, string, string][] => {
+      const patches = kind === 'images' && maps[row];
       if (!patches) return [];
       const cells = patches.flatMap((line, y) => line.map((value, x) => ({ x, y, value })));
-      const most = Math.max(...cells.map(({ value }) => Math.abs(value)));
       const side = { axis: null, padding: 0 };
       const plot = draw('Heat map', {
         ...{
@@ -72,19 +73,14 @@ export function heatMapFigures(strips: Strip[], samples: SampleExplanation[]): C
           }),
         ],
       });
-      const answer = typeof prediction === 'number' ? short(prediction) : prediction;
-      return [[plot, answer, `${clipped(id, 30)}; strongest patch ${short(most)}`]];
+      return [[plot, answerOf(sample), sample.id]];
     });
-    const key = legend([
-      { color: COLOR.red, glyph: '■', label: 'raises the score' },
-      { color: COLOR.blue, glyph: '■', label: 'lowers it' },
-    ]);
     return (
       items.length > 0 &&
       figure(
         `${input}: where the network looked`,
-        [key, gallery(4, items)],
-        'What each patch adds to the score of a plain image of the same mean colour. Each map has its own scale.',
+        [SIGNS, gallery(4, items)],
+        `What each patch adds to the score of a plain image of the same mean colour. The maps share one scale, on which the strongest colour is ${short(most)}.`,
       )
     );
   });

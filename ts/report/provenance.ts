@@ -1,6 +1,6 @@
 // What is needed to repeat a result, and what was left out of it.
-import { describeAxis } from '../data/axis.js';
-import { Dataset } from '../data/dataset.js';
+import { win32 } from 'node:path';
+import { Dataset, describeInput } from '../data/dataset.js';
 import type { ColumnRoles } from '../data/options.js';
 import type { OpenModel } from '../model/fitted.js';
 import { describeMembers } from '../recipes/describe.js';
@@ -12,14 +12,17 @@ import { count } from './verdict.js';
 
 const MOST_LISTED = 30;
 
-export type Fact = [name: string, value: string | number];
+/** What a note tells the one who ran the command, and not a reader. */
+const ADVICE = /; [^;]* --\w.*/s;
+
+type Fact = [name: string, value: string | number];
 
 export function sourceFacts(given: unknown, command?: string): Fact[] {
   if (command) return [['Command', command]];
   const places =
     given instanceof Dataset ? given.samples.places.map((place) => place.replace(/ line \d+.*/s, '')) : [given].flat();
   const files = [...new Set(places)].flatMap((path) =>
-    typeof path === 'string' && /\.\w+$/.test(path) ? path.replace(/^.*[\\/]/s, '') : [],
+    typeof path === 'string' && /\.\w+$/.test(path) ? win32.basename(path) : [],
   );
   return files.length > 0 ? [['Data', listed(files)]] : [];
 }
@@ -33,13 +36,10 @@ export function roleFacts({ group, specimen }: ColumnRoles): Fact[] {
 export function modelFacts({ content: { inputs, nodes, roles, createdBy }, checksum }: OpenModel): Fact[] {
   const weights = nodes.flatMap((node) => {
     const { backbone, sha256 } = ('step' in node ? node.state : {}) as { backbone?: string; sha256?: string };
-    return backbone && sha256 ? `${backbone.replace(/^.*[\\/]/s, '')}, SHA-256 ${sha256}` : [];
+    return backbone && sha256 ? `${win32.basename(backbone)}, SHA-256 ${sha256}` : [];
   });
   return [
-    ...inputs.slice(0, MOST_LISTED).map((spec): Fact => {
-      const what = spec.kind === 'spectrum' ? describeAxis(spec.axis, spec.unit) : `${spec.kind}s`;
-      return ['Input', `${spec.name}: ${spec.kind === 'features' ? listed(spec.columns) : what}`];
-    }),
+    ...inputs.slice(0, MOST_LISTED).map((spec): Fact => ['Input', describeInput(spec).replace('input ', '')]),
     ...roleFacts(roles),
     ...[...new Set(weights)].map((text): Fact => ['Weights', text]),
     ['Model', `made by spectrograde ${createdBy}, checksum ${checksum}`],
@@ -54,16 +54,16 @@ export function repeatSection(recipe: Recipe, facts: Fact[], notes: string[] = [
       ? `{"name":${JSON.stringify(name ?? 'blend')},"blend":[\n${lines.join(',\n')}\n]}`
       : JSON.stringify(recipe);
   const software = `spectrograde ${packageVersion()}, Node ${process.version}, ${process.platform} ${process.arch}`;
+  const members = isSearch(recipe) ? [] : describeMembers(recipe);
+  const steps = members.length === 1 ? [['Steps', members[0][1]]] : [];
+  const fresh = notes.filter((note) => !facts.some(([item, value]) => `${item.toLowerCase()} ${value}` === note));
+  const items = fresh.slice(0, MOST_LISTED).map((note) => html`<li>${clipped(note.replace(ADVICE, ''), 1000)}</li>`);
   return section(
     'To repeat it',
-    table(['Item', 'Value'], [...(name ? [['Recipe', name]] : []), ...facts, ['Software', software]]),
-    notes.length > 0 &&
-      html`<ul>${notes.slice(0, MOST_LISTED).map((note) => html`<li>${clipped(note, 1000)}</li>`)}</ul>`,
-    !isSearch(recipe) && [
-      table(['#Weight', 'Steps'], describeMembers(recipe)),
-      paragraph('The same as JSON, for --recipe:'),
-      html`<pre>${text}</pre>`,
-    ],
+    table(['Item', 'Value'], [...(name ? [['Recipe', name]] : []), ...steps, ...facts, ['Software', software]]),
+    items.length > 0 && html`<ul>${items}</ul>`,
+    members.length > 1 && table(['#Weight', 'Steps'], members),
+    members.length > 0 && [paragraph('The recipe as JSON:'), html`<pre>${text}</pre>`],
   );
 }
 

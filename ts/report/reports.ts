@@ -21,7 +21,7 @@ import type { ClassMetrics } from '../training/metrics.js';
 import type { NestedSplit } from '../training/splits.js';
 import type { OutOfFold } from '../training/validation.js';
 import { eliminationSection } from './elimination.js';
-import { type ExplanationWitness, evidence } from './evidence.js';
+import { type ExplanationWitness, evidence, nounOf } from './evidence.js';
 import { Excerpt } from './excerpt.js';
 import { groupsOf } from './groups.js';
 import { clipped, paragraph, section } from './html.js';
@@ -32,17 +32,33 @@ import { performanceSection, worstSection } from './performance.js';
 import { failuresSection, modelFacts, repeatSection, roleFacts, sourceFacts } from './provenance.js';
 import { isTied, rankingSection } from './ranking.js';
 import { screenedFigures, spectraFigures } from './spectra.js';
-import { count, validationVerdict, verdictOf, withUncertainty } from './verdict.js';
+import { count, type Noun, validationVerdict, verdictOf, withUncertainty } from './verdict.js';
 
 export { ExplanationWitness } from './evidence.js';
 
+/** With `isPooled`, a result is a specimen's or a cube's, and is named as `evaluate` would name it. */
 function heldOutResults(
-  { ids }: Dataset,
+  data: Dataset,
   { values }: Target,
   { rows, predicted }: OutOfFold,
   confidence: number[],
-): Results {
-  return { ids: rows.map((row) => ids[row]), truth: rows.map((row) => values[row]), predicted, confidence };
+  isPooled: boolean,
+): { noun: Noun; results: Results } {
+  const { ids, samples, roles } = data;
+  const isOfPixels = nounOf(samples) === 'pixel';
+  const idOf = (row: number): string => {
+    if (!isPooled) return ids[row];
+    if (isOfPixels) return ids[row].slice(0, ids[row].lastIndexOf(' ('));
+    return (roles.specimen ?? []).map((name) => columnOf(samples, name)?.texts[row]).join('/');
+  };
+  return {
+    noun: isOfPixels && isPooled ? 'cube' : nounOf(samples),
+    results: { ids: rows.map(idOf), truth: rows.map((row) => values[row]), predicted, confidence },
+  };
+}
+
+function sizeFact({ samples, size }: Dataset): [string, string] {
+  return [nounOf(samples) === 'pixel' ? 'Pixels' : 'Samples', count(size)];
 }
 
 function excerptOf(samples: Samples): { samples: Samples; facts: number[] } {
@@ -51,7 +67,7 @@ function excerptOf(samples: Samples): { samples: Samples; facts: number[] } {
   return excerpt.drawn;
 }
 
-export interface Training {
+interface Training {
   data: Dataset;
   study: Study;
   outer: NestedSplit[];
@@ -73,7 +89,7 @@ export async function reportTraining(
   const all = conformDataset(inputs, data);
   const { samples, facts: rows } = excerptOf(all);
   const values = rows.map((row) => target.values[row]);
-  const [{ finding, sections }, elimination] = await Promise.all([
+  const [{ sections, ...why }, elimination] = await Promise.all([
     evidence(model, { samples, values, by: outcome.name, seed, isTraining: true }),
     eliminationSection(model, data, study, outer),
   ]);
@@ -87,26 +103,27 @@ export async function reportTraining(
       name: outcome.name,
       metrics: validation,
       margin,
-      results: heldOutResults(data, target, heldOut, confidence),
+      ...heldOutResults(data, target, heldOut, confidence, data.specimens !== undefined),
     };
+  const noun = performance?.noun ?? 'sample';
   const screened = excluded.length > 0 && [
     paragraph(
-      `${counted(excluded.length, 'sample was', 'samples were')} too unlike the rest to learn from, but still counted in validation: ${listed(
-        excluded.map((row) => clipped(data.ids[row], 60)),
+      `${counted(excluded.length, `${nounOf(all)} was`, `${nounOf(all)}s were`)} too unlike the rest to learn from, but still counted in validation: ${listed(
+        excluded.map((row) => clipped(data.ids[row])),
         200,
       )}.`,
     ),
     screenedFigures(all, excluded),
   ];
-  await writePage(path, `Training report: ${outcome.name}`, validationVerdict(outcome, validation), finding, [
+  await writePage(path, `Training report: ${outcome.name}`, validationVerdict(outcome, validation, noun), why, [
     sections[0],
-    performance ? [performanceSection('Results on held-out samples', performance), worstSection(performance)] : [],
+    performance ? [performanceSection(`Results on held-out ${noun}s`, performance), worstSection(performance)] : [],
     sections.slice(1),
     elimination,
     section('Samples screened out', screened),
     repeatSection(
       recipe,
-      [...sourceFacts(data, command), ['Samples', count(data.size)], ['Seed', seed], ...modelFacts(model)],
+      [...sourceFacts(data, command), sizeFact(data), ['Seed', seed], ...modelFacts(model)],
       [...data.notes, ...notes],
     ),
   ]);
@@ -136,10 +153,11 @@ export async function reportEvaluation(
   const shown =
     drawn && (await evidence(model, { samples: drawn.samples, values: drawn.facts, by: outcome.name, seed: 0 }));
 
+  const noun = drawn ? nounOf(drawn.samples) : 'sample';
   const verdict = verdictOf(
     outcome,
     withUncertainty(outcome, evaluation, results),
-    `${count(evaluation.n)} labelled ${evaluation.n > 1 ? 'samples' : 'sample'}`,
+    `${count(evaluation.n)} labelled ${noun}${evaluation.n > 1 ? 's' : ''}`,
     [
       'On given samples',
       'By comparing its answers with known ones. This is a fair test only if the samples are independent and none was used in training.',
@@ -148,8 +166,8 @@ export async function reportEvaluation(
   const { unscored, unlabelled } = evaluation;
   const fate = outcome.task === 'classify' ? 'counted as wrong' : 'left out of the figures';
   if (unscored.length > 0) verdict.cautions.push(`${counted(unscored.length, 'row')} could not be scored: ${fate}.`);
-  const performance = { name: outcome.name, metrics: evaluation, results, margin };
-  await writePage(path, `Evaluation report: ${outcome.name}`, verdict, shown?.finding, [
+  const performance = { name: outcome.name, metrics: evaluation, results, margin, noun };
+  await writePage(path, `Evaluation report: ${outcome.name}`, verdict, shown, [
     performanceSection('Results', performance),
     worstSection(performance),
     failuresSection('Rows that could not be scored', unscored),
@@ -193,7 +211,7 @@ export async function reportPixels(
   ];
   const results = { ids: [], truth: [], predicted: [], confidence: [] };
   await writePage(path, `Evaluation report: ${outcome.name}`, verdict, undefined, [
-    performanceSection('Results', { name: outcome.name, metrics: evaluation, results }),
+    performanceSection('Results', { name: outcome.name, metrics: evaluation, results, noun: 'pixel' }),
     failuresSection('Masked pixels, which count as wrong', unscored),
     repeatSection(recipe, [...sourceFacts(given, command), ...modelFacts(model)]),
   ]);
@@ -216,7 +234,9 @@ export async function reportComparison(
 ): Promise<void> {
   const { results, protocol, notes } = comparison;
   const [{ name, validation }, ...others] = results;
-  const verdict = validationVerdict(target, validation, protocol === 'nested');
+  const isNested = protocol === 'nested';
+  const tested = heldOutResults(data, target, heldOut, [], isNested && data.specimens !== undefined);
+  const verdict = validationVerdict(target, validation, tested.noun, isNested);
   const tied = others.filter(isTied).length;
   const rivals = tied > 0 ? `this data cannot tell it from ${counted(tied, 'other')}` : 'it is clearly ahead';
   if (others.length > 0) {
@@ -230,16 +250,16 @@ export async function reportComparison(
   );
   const [table] = tables.values();
   const projections = await workers.run('project', { table: takeRows(table, rows), seed });
-  const performance = { name: target.name, metrics: validation, results: heldOutResults(data, target, heldOut, []) };
+  const performance = { name: target.name, metrics: validation, ...tested };
   await writePage(path, `Comparison report: ${target.name}`, verdict, undefined, [
     rankingSection(comparison),
     performanceSection('Results of the best recipe', performance),
     worstSection(performance),
     section('The spectra', spectraFigures(samples, groups, target.name)),
-    mapsSection(projections, groups, 'the first table of features that the recipes start from'),
+    mapsSection(projections, groups, 'the first table of features that the recipes start from', nounOf(samples)),
     repeatSection(
       recipe,
-      [...sourceFacts(data, command), ['Samples', count(data.size)], ['Seed', seed], ...roleFacts(data.roles)],
+      [...sourceFacts(data, command), sizeFact(data), ['Seed', seed], ...roleFacts(data.roles)],
       [...data.notes, ...notes],
     ),
   ]);
@@ -254,17 +274,21 @@ export async function reportExplanation(
 ): Promise<void> {
   const { outcome, validation, recipe } = model.content;
   const { samples, facts } = witness.excerpt.drawn;
-  const { finding, sections } = await evidence(model, {
+  const { sections, ...why } = await evidence(model, {
     samples,
     values: facts.map(({ answer }) => answer),
     by: `predicted ${outcome.name}`,
     seed,
     why: { explanation, witness },
   });
-  const verdict = validationVerdict(outcome, validation);
+  const verdict = validationVerdict(
+    outcome,
+    validation,
+    validation?.scheme.includes('spatial blocks') ? 'pixel' : 'sample',
+  );
   const { unexplained } = explanation;
   if (unexplained.length > 0) verdict.cautions.push(`${counted(unexplained.length, 'row')} could not be explained.`);
-  await writePage(path, `Explanation report: ${outcome.name}`, verdict, finding, [
+  await writePage(path, `Explanation report: ${outcome.name}`, verdict, why, [
     sections,
     failuresSection('Rows that could not be explained', unexplained),
     repeatSection(recipe, [...sourceFacts(given, command), ['Seed', seed], ...modelFacts(model)]),

@@ -3,13 +3,16 @@ import type { Table } from '../data/frame.js';
 import type { SpectrumSpec } from '../data/inputs.js';
 import type { Samples } from '../data/samples.js';
 import type { Explanation } from '../explain/explain.js';
+import { runsOf } from '../explain/runs.js';
 import { rowOf, takeRows } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
+import { quietBands } from '../steps/trim-noise.js';
 import { range } from '../support/lists.js';
 import { spreadOver } from '../support/spread.js';
 import { type Group, legend } from './groups.js';
 import { type Content, figure } from './html.js';
 import { COLOR, draw, WIDTH } from './plot.js';
+import { standsOut, whiskerOf } from './shapley.js';
 
 const MOST_POINTS = 600;
 const MOST_LINES = 30;
@@ -26,7 +29,7 @@ function axesOf({ axis, unit, references }: SpectrumSpec): Plot.PlotOptions {
   const label = { nm: 'Wavelength (nm)', 'cm-1': 'Wavenumber (cm⁻¹)' }[unit ?? ''] ?? 'Band (as headed in the table)';
   return {
     width: WIDTH.full,
-    marginLeft: 66,
+    marginLeft: 82,
     x: { label, domain: [axis[0], axis[axis.length - 1]], tickFormat: '~f' },
     y: {
       label: references.length > 0 ? 'Reflectance (share of white)' : 'Signal (as in the table)',
@@ -36,23 +39,31 @@ function axesOf({ axis, unit, references }: SpectrumSpec): Plot.PlotOptions {
   };
 }
 
-/** The mean, in a ribbon of one standard deviation. */
-function meanMarks({ axis }: SpectrumSpec, spectra: Table, color: string, hasRibbon: boolean): Plot.Markish[] {
+/** The bands to draw, and the channels that place them and break their lines at gaps. */
+function along({ axis }: SpectrumSpec): [number[], Record<'x' | 'z', (band: number) => number>] {
+  const runs = runsOf(axis);
+  return [spreadOver(range(axis.length), MOST_POINTS), { x: (band) => axis[band], z: (band) => runs[band] }];
+}
+
+type Curve = Record<'y' | 'y1' | 'y2', (band: number) => number>;
+
+/** The mean, in a ribbon of one standard deviation or of no width. */
+function meanCurve(spectra: Table, hasRibbon: boolean): Curve {
   const { means, deviations } = native.columnScale(spectra);
   // The kernel gives a constant column a deviation of 1, to divide by.
-  const spread = (band: number): number => (deviations[band] === 1 ? 0 : deviations[band]);
-  const [bands, x] = [spreadOver(range(axis.length), MOST_POINTS), (band: number) => axis[band]];
+  const spread = (band: number): number => (!hasRibbon || deviations[band] === 1 ? 0 : deviations[band]);
+  return {
+    y: (band) => means[band],
+    y1: (band) => means[band] - spread(band),
+    y2: (band) => means[band] + spread(band),
+  };
+}
+
+function curveMarks(spec: SpectrumSpec, { y, y1, y2 }: Curve, color: string): Plot.Markish[] {
+  const [bands, at] = along(spec);
   return [
-    hasRibbon
-      ? Plot.areaY(bands, {
-          x,
-          y1: (band) => means[band] - spread(band),
-          y2: (band) => means[band] + spread(band),
-          fill: color,
-          fillOpacity: 0.1,
-        })
-      : null,
-    Plot.line(bands, { x, y: (band) => means[band], stroke: color, strokeWidth: 1.8 }),
+    Plot.areaY(bands, { ...at, y1, y2, fill: color, fillOpacity: 0.1, clip: true }),
+    Plot.line(bands, { ...at, y, stroke: color, strokeWidth: 1.8, clip: true }),
   ];
 }
 
@@ -63,28 +74,34 @@ export function spectraFigures(samples: Samples, groups: Group[], by: string, ex
     const least = (spec.axis[spec.axis.length - 1] - spec.axis[0]) / 300;
     const bands = (explanation?.bands ?? [])
       .filter(({ input }) => input === spec.name)
-      .map((band, rank) => ({
+      .map((band) => ({
         ...band,
-        rank,
         ...(band.to === band.from && { from: band.from - least, to: band.to + least }),
       }));
-    const marked = bands.slice(0, MARKED_BANDS).filter(({ importance }) => importance > 0);
+    const marked = bands.filter((band) => explanation && standsOut(explanation, band)).slice(0, MARKED_BANDS);
     const [axes, hasRibbons] = [axesOf(spec), groups.length <= 4];
+    const curves = groups.map(({ rows }) => meanCurve(takeRows(frame, rows), hasRibbons));
+    const quiet = new Set(quietBands(frame));
+    const isScaled = (band: number): boolean =>
+      quiet.has(band) || bands.some(({ from, to }) => from <= spec.axis[band] && spec.axis[band] <= to);
+    const [drawn] = along(spec);
+    const heights = drawn.filter(isScaled).flatMap((band) => curves.flatMap(({ y1, y2 }) => [y1(band), y2(band)]));
     const spectra = draw('Spectra', {
       ...axes,
       ...(bands.length > 0 && { x: { ...axes.x, label: null }, marginBottom: 26 }),
+      y: { ...axes.y, domain: [Math.min(...heights), Math.max(...heights)] },
       height: 270,
       marginTop: 20,
       marks: [
         Plot.rectX(marked, { x1: 'from', x2: 'to', fill: COLOR.ink, fillOpacity: 0.08, inset: 0.5 }),
         Plot.text(marked, {
           x: ({ from, to }) => (from + to) / 2,
-          text: ({ rank }) => String(rank + 1),
+          text: (_, rank) => String(rank + 1),
           frameAnchor: 'top',
           dy: -15,
           fontWeight: 600,
         }),
-        groups.map(({ rows, color }) => meanMarks(spec, takeRows(frame, rows), color, hasRibbons)),
+        groups.map(({ color }, group) => curveMarks(spec, curves[group], color)),
       ],
     });
     const importance =
@@ -92,15 +109,21 @@ export function spectraFigures(samples: Samples, groups: Group[], by: string, ex
       draw('Importance by band', {
         ...axes,
         height: 150,
-        y: { label: 'Importance', grid: true, ticks: 3 },
+        y: { label: 'Importance', grid: true, ticks: 3, tickFormat: '~g' },
         marks: [
           Plot.rectY(bands, {
             x1: 'from',
             x2: 'to',
             y: 'importance',
-            fill: ({ rank }) => (rank < MARKED_BANDS ? COLOR.ink : '#b4bcc7'),
+            fill: (band) => (marked.includes(band) ? '#566070' : '#b4bcc7'),
             insetLeft: bands.length > 100 ? 0 : 0.5,
             insetRight: bands.length > 100 ? 0 : 0.5,
+          }),
+          Plot.ruleX(bands, {
+            x: ({ from, to }) => (from + to) / 2,
+            y1: (band) => whiskerOf(band)[0],
+            y2: (band) => whiskerOf(band)[1],
+            filter: 'error',
           }),
           Plot.ruleY([0]),
         ],
@@ -110,8 +133,11 @@ export function spectraFigures(samples: Samples, groups: Group[], by: string, ex
       [legend(groups), spectra, importance],
       [
         `The mean of each group${hasRibbons ? ', in a ribbon of one standard deviation' : ''}.`,
-        importance &&
-          " The bands that mattered most are shaded and ranked. A band's importance is the mean size of its contribution to the score.",
+        !drawn.every(isScaled) && ' Noise at the ends may run off the scale.',
+        marked.length > 0 && ' The bands that mattered most are shaded and ranked.',
+        importance && marked.length === 0 && ' No band stands out from the other features and from its error.',
+        importance && " A band's importance is the mean size of its contribution to the score.",
+        bands.some(({ error }) => error > 0) && ' Whiskers reach two standard errors each way.',
       ],
     );
   });
@@ -121,13 +147,13 @@ export function screenedFigures(samples: Samples, excluded: number[]): Content {
   const screened = new Set(excluded);
   const kept = range(samples.ids.length).filter((row) => !screened.has(row));
   return spectraIn(samples).map(({ spec, frame }) => {
-    const bands = spreadOver(range(frame.cols), MOST_POINTS);
+    const [bands, at] = along(spec);
     const lines = excluded
       .slice(0, MOST_LINES)
       .map((row) => rowOf(frame, row))
       .map((values) =>
         Plot.line(bands, {
-          x: (band) => spec.axis[band],
+          ...at,
           y: (band) => values[band],
           stroke: COLOR.red,
           strokeWidth: 0.8,
@@ -141,7 +167,7 @@ export function screenedFigures(samples: Samples, excluded: number[]): Content {
       },
       { color: COLOR.blue, glyph: '━', label: 'kept: mean and standard deviation' },
     ]);
-    const marks = [lines, meanMarks(spec, takeRows(frame, kept), COLOR.blue, true)];
+    const marks = [lines, curveMarks(spec, meanCurve(takeRows(frame, kept), true), COLOR.blue)];
     return figure(`${spec.name}: unusual scans`, [
       key,
       draw('Screened spectra', { ...axesOf(spec), height: 240, marks }),

@@ -66,6 +66,7 @@ export async function pictures({ file, frames }: Rows): Promise<Strip[]> {
   const { content } = decodeModel(file, 'the model');
   const values = NodeValues.ofInputs(content.nodes, frames);
   const strips: Strip[] = [];
+  const masked = new Set<string>();
   for (const [node, own] of content.nodes.entries()) {
     const kind = (['subjects', 'images'] as const).find((kind) => gives(own, kind));
     const { name: input } = inputOf(content, node);
@@ -73,13 +74,20 @@ export async function pictures({ file, frames }: Rows): Promise<Strip[]> {
     const lazy = await values.at<Values[typeof kind]>(node);
     const urls: string[] = [];
     for (const row of range(lazy.rows)) {
-      const pixels = async (): Promise<Pixels> =>
-        lazy.kind === 'images' ? inColor(await lazy.load(row)) : withBackdropFaded(await lazy.load(row));
+      const pixels = async (): Promise<Pixels> => {
+        if (lazy.kind === 'images') return inColor(await lazy.load(row));
+        const subject = await lazy.load(row);
+        if (subject.mask?.includes(0)) masked.add(input);
+        return withBackdropFaded(subject);
+      };
       urls.push(await shielded(async () => dataUrl(await pixels())));
     }
     strips.push({ input, step: own.step, kind, urls });
   }
-  return strips;
+  // With no backdrop to fade, the subjects would only repeat the images.
+  const hasImages = (input: string): boolean =>
+    strips.some((other) => other.input === input && other.kind === 'images');
+  return strips.filter(({ input, kind }) => kind === 'images' || masked.has(input) || !hasImages(input));
 }
 
 export interface Projections {

@@ -3,7 +3,7 @@ import type { Outcome } from '../data/target.js';
 import type { Results } from '../model/evaluation.js';
 import { range } from '../support/lists.js';
 import { percent, short } from '../support/numbers.js';
-import { listed } from '../support/text.js';
+import { counted, listed } from '../support/text.js';
 import type { ClassMetrics, NumberMetrics } from '../training/metrics.js';
 import { baselineOf, intervalOf, lossesOf, type Validation } from '../training/validation.js';
 import type { Verdict } from './page.js';
@@ -11,8 +11,13 @@ import type { Verdict } from './page.js';
 const Z = 1.96;
 /** Independent rows can be resampled in blocks, which bounds the bootstrap's time. */
 const BLOCKS = 2000;
+/** Fewer results give no interval worth printing. */
+export const FEWEST_RESULTS = 10;
 
-export type Measured = (ClassMetrics | NumberMetrics) & Pick<Validation, 'interval' | 'baseline'>;
+/** What a row or a result is. */
+export type Noun = 'sample' | 'pixel' | 'cube';
+
+type Measured = (ClassMetrics | NumberMetrics) & Pick<Validation, 'interval' | 'baseline'>;
 
 export function count(value: number): string {
   return value.toLocaleString('en');
@@ -49,31 +54,47 @@ export function verdictOf({ name }: Outcome, measured: Measured, tested: string,
   const { interval, baseline } = measured;
   const isClasses = 'accuracy' in measured;
   const format = isClasses ? percent : short;
-  const good: [string, string] = isClasses
-    ? [`${percent(measured.accuracy)} right`, `Always naming the commonest class would get ${percent(baseline)} right.`]
+  const isFew = measured.n < FEWEST_RESULTS;
+  const [figure, meaning, guess] = isClasses
+    ? [
+        `${percent(measured.accuracy)} right`,
+        '',
+        `Always naming the commonest class would get ${percent(baseline)} right.`,
+      ]
     : [
         `RMSE ${short(measured.rmse)}`,
-        `The typical error, in the units of ${name}. Always giving the mean would be off by ${short(baseline)}.`,
+        `The typical error, in the units of ${name}. `,
+        `Always giving the mean would be off by ${short(baseline)}.`,
       ];
-  const beatsGuessing = isClasses ? interval[0] > baseline : interval[1] < baseline;
+  const sure: [string, string] = isFew
+    ? [
+        'Too few to say',
+        `An interval needs ${FEWEST_RESULTS} results, and this is from ${counted(measured.n, 'result')}.`,
+      ]
+    : [
+        interval.map(format).join(' to '),
+        `The 95% interval of that figure, from ${count(measured.n)} results. It holds for samples like these.`,
+      ];
+  const beatsGuessing = !isFew && (isClasses ? interval[0] > baseline : interval[1] < baseline);
   return {
     headline: isClasses
       ? `The model predicts ${name} correctly for ${percent(measured.accuracy)} of ${tested}.`
       : `The model predicts ${name} with a typical error of ${short(measured.rmse)} on ${tested}.`,
     cards: [
-      ['How good', ...good],
-      [
-        'How sure',
-        interval.map(format).join(' to '),
-        `The 95% interval of that figure, from ${count(measured.n)} results. It holds for samples like these.`,
-      ],
+      ['How good', figure, isFew ? meaning : meaning + guess],
+      ['How sure', ...sure],
       ['Validated how', ...how],
     ],
     cautions: beatsGuessing ? [] : ['These results do not show that the model is better than a constant guess.'],
   };
 }
 
-export function validationVerdict(outcome: Outcome, validation: Validation | null, isNested: boolean = true): Verdict {
+export function validationVerdict(
+  outcome: Outcome,
+  validation: Validation | null,
+  noun: Noun,
+  isNested: boolean = true,
+): Verdict {
   if (!validation) {
     return {
       headline: `This model of ${outcome.name} has not been validated.`,
@@ -86,9 +107,9 @@ export function validationVerdict(outcome: Outcome, validation: Validation | nul
     };
   }
   const { scheme, notValidated } = validation;
-  const verdict = verdictOf(outcome, validation, 'samples that it has not seen', [
+  const verdict = verdictOf(outcome, validation, `${noun}s that it has not seen`, [
     isNested ? 'Cross-validation' : 'As in the paper',
-    `By ${scheme}.${isNested ? ' No sample helped to fit or tune the model that scored it.' : ''}`,
+    `By ${scheme}.${isNested ? ` No ${noun} helped to fit or tune the model that scored it.` : ''}`,
   ]);
   if (!isNested) verdict.cautions.push("The paper's protocol ignores groups, so these figures may be too good.");
   if (notValidated.length > 0)
