@@ -39,6 +39,9 @@ describe.skipIf(!wantsBrowser)('in a browser', () => {
   async function view(file) {
     browser ??= startBrowser();
     const { page, trouble } = await openPage(await browser, path(file));
+    await page.setViewportSize({ width: 390, height: 800 });
+    const overflowsPhone = await page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
+    await page.setViewportSize({ width: 1280, height: 720 });
     const found = await page.evaluate(() => ({
       headline: document.querySelector('h1').textContent,
       text: document.body.textContent,
@@ -50,7 +53,7 @@ describe.skipIf(!wantsBrowser)('in a browser', () => {
       overflows: document.documentElement.scrollWidth > innerWidth,
     }));
     await page.close();
-    expect([trouble, found.foreign, found.overflows]).toEqual([[], 0, false]);
+    expect([trouble, found.foreign, found.overflows, overflowsPhone]).toEqual([[], 0, false, false]);
     expect(found.text).not.toMatch(/NaN|undefined|Infinity/);
     return found;
   }

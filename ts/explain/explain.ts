@@ -91,8 +91,8 @@ function cubeNotes({ nodes }: ModelContent, { inputs }: Samples): string[] {
   const hasTexture = nodes.some((node) => 'step' in node && (node.state as ForestSelection)?.textureBands?.length > 0);
   const held = hasTexture ? ', with texture held at its training mean' : '';
   return inputs.flatMap(({ spec, frame }) => {
-    if (spec.kind !== 'spectrum' || frame.kind !== 'table' || !frame.origins?.some(Boolean)) return [];
-    if (frame.pixels) return hasTexture ? `Each pixel is explained by its own spectrum${held}.` : [];
+    if (spec.kind !== 'spectrum' || frame.kind !== 'table') return [];
+    if (!frame.origins?.some(Boolean)) return hasTexture ? `Each pixel is explained by its own spectrum${held}.` : [];
     const differs = " The model's own prediction is the mean of its answers for the pixels, and may differ.";
     return `Each cube is explained by its mean spectrum${held}.${spec.perPixel ? differs : ''}`;
   });

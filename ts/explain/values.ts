@@ -33,12 +33,10 @@ export class NodeValues {
     this.#known = new Map(known);
   }
 
-  /** A pixel is taken as a bare spectrum, like the background's, so that any texture stays at its training mean. */
   static ofInputs(nodes: FittedNode[], frames: Map<string, Value>): NodeValues {
-    const bare = (input: string): Value => ({ ...frames.get(input), pixels: undefined }) as Value;
     return new NodeValues(
       nodes,
-      nodes.flatMap((own, node) => ('input' in own ? [[node, bare(own.input)] as const] : [])),
+      nodes.flatMap((own, node) => ('input' in own ? [[node, frames.get(own.input) as Value] as const] : [])),
     );
   }
 

@@ -65,9 +65,9 @@ interface Why {
 }
 
 /** The rows of a model of pixels are pixels in training, and whole cubes later. */
-export function nounOf({ inputs: [{ frame }] }: Samples): Noun {
-  if (frame.kind !== 'table' || !frame.origins) return 'sample';
-  return frame.pixels ? 'pixel' : 'cube';
+export function nounOf({ inputs: [{ spec, frame }] }: Samples): Noun {
+  if (frame.kind === 'table' && frame.origins && !frame.pixels) return 'cube';
+  return spec.kind === 'spectrum' && spec.perPixel ? 'pixel' : 'sample';
 }
 
 /** As many of the samples as take a few seconds. Nothing for a model that has no background. */

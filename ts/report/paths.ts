@@ -5,7 +5,7 @@ import { escape as escaped } from 'html-escaper';
 import { Html } from './html.js';
 
 /** A folder's name may hold spaces, but not a file's ending, an option or another path. */
-const NAME = String.raw`(?! )(?:(?!\.\w{2,4}[ ,:]| --| [\\/]|&quot;)[^\\/\n<>])+`;
+const NAME = String.raw`(?! )(?:(?!\.\w{2,4}[ ,:&]| --|(?:[ =]|&#39;)(?:\w:)?[\\/]|&quot;)[^\\/\n<>])+`;
 /** The folders of an absolute path, in escaped text. */
 const FOLDERS = new RegExp(String.raw`(?<=[>\s(=]|&#39;|&quot;)(?:[A-Za-z]:)?[\\/]+(?:${NAME}[\\/]+)+`, 'g');
 

@@ -135,6 +135,7 @@ function swarmFigure(explanation: Explanation, observed: Observed[], { unit, nou
   const isFlipped = ({ sample }: Observed): boolean => classes.length === 2 && sample.prediction === classes[0];
   const all = observed.map((own) => ({ ...own, sign: isFlipped(own) ? -1 : 1 }));
   const byClass = [...groupBy(all, ({ sample }) => sample.prediction)].sort(([, a], [, b]) => b.length - a.length);
+  const commonest = byClass.slice(0, MOST_PANELS).sort(([a], [b]) => classes.indexOf(`${a}`) - classes.indexOf(`${b}`));
   const panel = ([name, drawn]: (typeof byClass)[number]): Html => {
     const totals = drawn.map(({ sample }) => byFamily(explanation, sample));
     const sizeOf = (family: string): number => sum(totals.map((own) => Math.abs(own.get(family) as number)));
@@ -158,7 +159,7 @@ function swarmFigure(explanation: Explanation, observed: Observed[], { unit, nou
   ]);
   const plots =
     classes.length > 2
-      ? sideBySide(byClass.slice(0, MOST_PANELS).map(panel))
+      ? sideBySide(commonest.map(panel))
       : beeswarm(explanation, observed, { drawn: all, families, label, width: WIDTH.full });
   return figure(
     'Which way they push',

@@ -8,6 +8,7 @@ import { rowOf, takeRows } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
 import { quietBands } from '../steps/trim-noise.js';
 import { range } from '../support/lists.js';
+import { short } from '../support/numbers.js';
 import { spreadOver } from '../support/spread.js';
 import { type Group, legend } from './groups.js';
 import { type Content, figure } from './html.js';
@@ -109,7 +110,7 @@ export function spectraFigures(samples: Samples, groups: Group[], by: string, ex
       draw('Importance by band', {
         ...axes,
         height: 150,
-        y: { label: 'Importance', grid: true, ticks: 3, tickFormat: '~g' },
+        y: { label: 'Importance', grid: true, ticks: 3, tickFormat: short },
         marks: [
           Plot.rectY(bands, {
             x1: 'from',

@@ -113,6 +113,6 @@ export function validationVerdict(
   ]);
   if (!isNested) verdict.cautions.push("The paper's protocol ignores groups, so these figures may be too good.");
   if (notValidated.length > 0)
-    verdict.cautions.push(`Not validated, since each lies in one group: ${listed(notValidated)}.`);
+    verdict.cautions.push(`Classes not validated, since each lies in one group: ${listed(notValidated)}.`);
   return verdict;
 }
