@@ -191,6 +191,9 @@ describe('another scale', () => {
     [(value) => -Math.log10(value), 'error', /like absorbance/],
     [(value) => 4000 * value, 'outlier', /another scale/],
     [(value, band) => (band < 4 ? 0 : value), 'outlier', /padded with zeros/],
+    [(value, band) => (band === 59 ? 0 : value), 'outlier', /padded with zeros/],
+    [(value, band) => (band > 52 ? values[7][52] : value), 'outlier', /padded with zeros or repeats/],
+    [(value) => Number(value.toFixed(1)), 'ok', /^$/],
     [(value) => 1.3 * value + 0.05, 'ok', /^$/],
   ])('is never scored as fine (%#)', async (convert, status, detail) =>
     expect(await score(model, convert)).toMatchObject({ status, detail: expect.stringMatching(detail) }),
@@ -202,10 +205,22 @@ describe('another scale', () => {
     await own.close();
   });
 
-  test('training refuses a mix of percent and fractions', () =>
-    expectError(
-      () => trained(values.map((row, at) => row.map((value) => (at > 17 ? 100 * value : value)))),
-      'BAD_SPECTRUM',
-      /6 spectra.*100 times/,
-    ));
+  const mixed = (convert) =>
+    createDataset({
+      inputs: { spectrum: { axis, values: values.map((row, at) => (at % 4 === 1 ? row.map(convert) : row)) } },
+      target: amounts,
+    });
+
+  test.each([
+    ['percent', (value) => 100 * value, /6 spectra.*100 times/],
+    ['counts', (value) => 60_000 * value, /6 spectra.*60000 times/],
+    ['absorbance', (value) => -Math.log10(value), /6 spectra.*mirror images/],
+  ])('training refuses fractions mixed with %s', (_, convert, message) =>
+    expectError(() => mixed(convert), 'BAD_SPECTRUM', message),
+  );
+
+  test.each([
+    ['brighter', (value) => 12 * value],
+    ['of the opposite slope', (value) => 1.1 - value],
+  ])('a class may be %s', (_, convert) => expect(mixed(convert).size).toBe(24));
 });

@@ -1,4 +1,4 @@
-"""Writes test/fixtures/files: a workbook by openpyxl, and photos by libheif and Pillow, with the colours that they decode."""
+"""Writes test/fixtures/files: workbooks by openpyxl, and photos by libheif and Pillow, with the colours that they decode."""
 import datetime
 import io
 import json
@@ -31,6 +31,27 @@ columns = book.create_sheet("Turned")
 for row in [["Wavelength (nm)", "a", "b"], ["label", "x", "y"], [900, 1, 4], [905, 2, 5], [910, 3, 6]]:
     columns.append(row)
 book.save(folder / "book.xlsx")
+
+book = openpyxl.Workbook()
+merged = book.active
+merged.title = "Merged"
+merged.append(["id", "fat", "Wavelength (nm)"])
+merged.append([None, None, 900, 905, 910])
+for row in range(4):
+    merged.append([row + 7, 10.5 + row, row, 2, 3])
+    merged.cell(row + 3, 1).number_format = "000"
+for cells in ["A1:A2", "B1:B2", "C1:E1", "B3:B4", "B5:B6"]:
+    merged.merge_cells(cells)
+unsaved = book.create_sheet("Unsaved")
+for row in [["id", "fat", 900, 905, 910], ["a", "=2*C2", 1, 2, 3]]:
+    unsaved.append(row)
+book.save(folder / "formatted.xlsx")
+
+book = openpyxl.Workbook()
+book.active.append(["Wavelength (nm)", "Absorbance (AU)", "Reference Signal (unitless)", "Sample Signal (unitless)"])
+for band in range(5):
+    book.active.append([900 + 5 * band, band / 4, 9000, round(9000 / 10 ** (band / 4))])
+book.save(folder / "scan.xlsx")
 
 quarters = np.array([[[200, 60, 50], [70, 160, 80]], [[60, 80, 190], [180, 170, 90]]], np.uint8)
 image = Image.fromarray(quarters.repeat(32, 0).repeat(48, 1))

@@ -145,3 +145,8 @@ test('a photo that is cut short, or claims too many pixels, is refused', async (
   jpeg.fill(0xf0, jpeg.indexOf('ffc0', 0, 'hex') + 5, jpeg.indexOf('ffc0', 0, 'hex') + 9);
   await expectError(() => Photo.open(jpeg), 'BAD_PHOTO', /61680 x 61680 px.*268 million/);
 });
+
+test('a TIFF of floats is refused', async () => {
+  const file = await crop().toColourspace('scrgb').tiff({ compression: 'none' }).toBuffer();
+  await expectError(() => Photo.open(file), 'BAD_PHOTO', /type float.*8 or 16 bits/);
+});

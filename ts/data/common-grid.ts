@@ -1,6 +1,6 @@
 // One axis for training spectra that come on several grids: the commonest, within the range that all cover.
 import { fail, within } from '../support/errors.js';
-import { argmax, groupBy } from '../support/lists.js';
+import { argmax, groupBy, range } from '../support/lists.js';
 import { counted } from '../support/text.js';
 import { type Bands, coveredBands, describeAxis, isIndex, narrowed, spectrumSpec } from './axis.js';
 import { cubeBands } from './cube/cube.js';
@@ -16,6 +16,8 @@ import { referencesOf, tableSamples } from './table-samples.js';
 const BATCH_ROWS = 4096;
 const CHOICES_NOTED = 3;
 const FEWEST_BANDS = 3;
+/** This share of the files may cost the others this share of their range. */
+const FEW = 0.1;
 
 interface Grid extends Bands {
   /** The first file that has it, and how many do. */
@@ -99,6 +101,17 @@ export function commonSpectrum(
   const limits = described(usual, grids[latest], grids[earliest]);
   if (spec.axis.length < Math.min(FEWEST_BANDS, whole.axis.length))
     fail('AXIS_MISMATCH', `the spectra of "${name}" have no range in common: ${limits}`);
+  const each = covered.flatMap((ends, grid) => range(grids[grid].count).map(() => ends));
+  const few = Math.floor(FEW * each.length);
+  const first = each.map(([first]) => first).sort((a, b) => b - a)[few];
+  const end = each.map(([, end]) => end).sort((a, b) => a - b)[few];
+  if (spec.axis.length < (1 - FEW) * (end - first)) {
+    const short = grids[covered[latest][0] - first > end - covered[earliest][1] ? latest : earliest];
+    fail(
+      'AXIS_MISMATCH',
+      `${described(short)}, which would leave "${name}" ${spec.axis.length} of the ${end - first} bands that most files cover; it may be cut short, so replace or remove it, or choose the bands with --range`,
+    );
+  }
   const distinct = new Set(grids.map(({ header }) => describeAxis(header))).size;
   if (distinct > 1) {
     const common = `their common range, ${describeAxis(spec.axis, spec.unit)}`;

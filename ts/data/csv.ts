@@ -3,11 +3,11 @@ import type { TableBatch } from '../native/binding.js';
 import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
 import { folded, listed } from '../support/text.js';
 import { describeType, isFolder, readLimited, splitPart, typeOfFile } from './file-kind.js';
-import { hasSamplesInColumns, namesAxis, plainlyInRows } from './orientation.js';
-import { unitIn } from './spectral-columns.js';
+import { axisColumn, hasSamplesInColumns, plainlyInRows } from './orientation.js';
 
 const MOST_WORKBOOK_MEGABYTES = 256;
 const ROWS_TO_ORIENT = 200;
+const LONGEST_NAME_SHOWN = 60;
 
 export type { TableBatch };
 
@@ -33,6 +33,8 @@ export class CsvFile {
   /** A path, or the text of a sheet or of a table that was turned. */
   #source: string | Uint8Array;
   #lineName = 'line';
+  /** Columns left out before the table was turned. */
+  #skipped = 0;
 
   /** `known` are column names, the id's first, that help to tell the header from a title and rows from columns. */
   constructor(path: string, known: string[] = ['id'], samples?: 'rows' | 'columns') {
@@ -40,15 +42,23 @@ export class CsvFile {
     this.#known = known;
     this.#source = this.#sourceOf(path);
     this.header = this.#using(known, (reader) => reader.header());
-    const turned = samples ? samples === 'columns' : !plainlyInRows(this.header, known.slice(1)) && this.#looksTurned();
+    // A row of labels, under a row number, is taken for the header.
+    const first = axisColumn(
+      /^\d{1,2}$/.test(this.header[0]) ? this.#using([], (reader) => reader.header()) : this.header,
+    );
+    const turned = samples
+      ? samples === 'columns'
+      : !plainlyInRows(this.header.slice(first), known.slice(1)) && this.#looksTurned(first);
     if (turned) {
-      this.#source = this.#using([], (reader) => reader.transposed());
+      this.#source = this.#using([], (reader) => reader.transposed(first));
+      this.#skipped = first;
       this.#lineName = 'column';
       this.notes.push(`${path} has a sample in each column`);
       this.header = this.#using(known, (reader) => reader.header());
+      if (!samples) this.#checkAllAreSamples();
     }
-    const corner = (turned ? this.header : this.header.slice(0, 1)).findIndex(namesAxis);
-    if (corner >= 0) this.unit = unitIn(this.header[corner]);
+    const corner = (turned ? this.header : this.header.slice(0, 1)).findIndex((name) => native.namesAxis(name));
+    if (corner >= 0) this.unit = native.unitIn(this.header[corner]) ?? undefined;
     if (corner >= 0 && turned && !this.header.some((name) => folded(name) === 'id')) this.header[corner] = 'id';
     for (const [place, name] of this.header.entries()) {
       const places = this.#places.get(folded(name));
@@ -67,15 +77,18 @@ export class CsvFile {
   }
 
   describeColumns(): string {
-    return `${this.path} has ${listed(
-      this.header.map((name) => `"${name}"`),
-      8,
-    )}`;
+    const names = this.header.map(
+      (name) => `"${name.length > LONGEST_NAME_SHOWN ? `${name.slice(0, LONGEST_NAME_SHOWN)}...` : name}"`,
+    );
+    const remedy = this.header.some((name) => name.includes('\ufffd'))
+      ? '; its header line is not UTF-8 text, so save the table as CSV UTF-8 or as xlsx'
+      : '';
+    return `${this.path} has ${listed(names, 8)}${remedy}`;
   }
 
   /** Where a sample is in the file. */
   placeOf(line: number): string {
-    return `${this.path} ${this.#lineName} ${line}`;
+    return `${this.path} ${this.#lineName} ${line + this.#skipped}`;
   }
 
   *batches(rows: number, wanted: Wanted, note?: (text: string) => void): Generator<TableBatch> {
@@ -87,7 +100,7 @@ export class CsvFile {
       for (;;) {
         const batch = this.#named(() => reader.read(rows, numbers, texts, notes));
         if (batch.skipped.length > 0) {
-          const lines = `${this.path} ${this.#lineName} ${listed(batch.skipped)}`;
+          const lines = `${this.path} ${this.#lineName} ${listed(batch.skipped.map((line) => line + this.#skipped))}`;
           note?.(`passed over ${lines}: a total, a row of units or a repeated header is not a sample`);
         }
         if (batch.lines.length === 0) return;
@@ -116,12 +129,21 @@ export class CsvFile {
   }
 
   /** With samples in columns a known name may head any row, so only the shape can find the top one. */
-  #looksTurned(): boolean {
+  #looksTurned(first: number): boolean {
     return this.#using([], (reader) => {
-      const top = reader.header();
-      const { texts } = reader.read(ROWS_TO_ORIENT, new Uint32Array(), new Uint32Array(), Uint32Array.of(0));
-      return hasSamplesInColumns(top, [top[0], ...texts], this.#known.slice(1));
+      const top = reader.header().slice(first);
+      const { texts } = reader.read(ROWS_TO_ORIENT, new Uint32Array(), new Uint32Array(), Uint32Array.of(first));
+      return top.length > 0 && hasSamplesInColumns(top, [top[0], ...texts], this.#known.slice(1));
     });
+  }
+
+  #checkAllAreSamples(): void {
+    const name = this.firstRows(ROWS_TO_ORIENT, { notes: [0] }).texts.find((name) => native.isAuxiliary(name));
+    if (name)
+      fail(
+        'BAD_TABLE',
+        `${this.path}: the column "${name}" could be a sample, or a reference, spread or axis; remove it, or pass --samples columns if it is a sample`,
+      );
   }
 
   #sourceOf(path: string): string | Uint8Array {

@@ -7,6 +7,8 @@ import { unreadable } from '../support/files.js';
 
 const HEAD_BYTES = 1 << 16;
 const MEGABYTE = 1 << 20;
+/** A workbook of one spectrum is smaller. */
+const ONE_SPECTRUM_BYTES = 1 << 18;
 
 /** A `table` is any workbook, and any text that is not one spectrum. */
 export type FileKind = 'spectra' | 'table' | 'photo' | 'cube' | 'model' | 'unknown';
@@ -66,6 +68,17 @@ export function typeOfFile(path: string): FileType {
   }
 }
 
+/** The text of a workbook's only sheet, if that is one spectrum, as when an instrument's CSV is saved as xlsx. */
+export function spectrumInWorkbook(path: string): Uint8Array | undefined {
+  try {
+    const sheet = sizeOf(path) <= ONE_SPECTRUM_BYTES ? native.readSheet(readFileSync(path)) : undefined;
+    return sheet?.others.length === 0 && native.spectraFormat(sheet.text) ? sheet.text : undefined;
+  } catch {
+    // The table reader says what is wrong with it.
+    return undefined;
+  }
+}
+
 export function kindByName(path: string): FileKind | undefined {
   return EXTENSIONS.find(([pattern]) => pattern.test(path))?.[1];
 }
@@ -95,6 +108,7 @@ export function likelyType(path: string): FileType {
     // Whoever reads the file says what is wrong with it.
   }
   if (isCubeFile(file)) return { kind: 'cube', format: 'ENVI' };
+  if (type.format === 'xlsx' && file === path && spectrumInWorkbook(file)) return { kind: 'spectra', format: 'text' };
   const isVague = type.kind === 'unknown' || (type.kind === 'table' && type.format === 'text');
   const named = isVague ? kindByName(file) : undefined;
   // A name that ends in a number is too common to make spectra of a text.

@@ -13,7 +13,7 @@ export interface Scale {
   profile: number[];
   /** The lowest correlation with `profile`. */
   leastLikeness: number;
-  /** Whether any begins or ends with zeros. */
+  /** Whether any begins or ends with zeros, or with repeats. */
   zeroEnds: boolean;
 }
 

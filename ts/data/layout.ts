@@ -86,7 +86,7 @@ export function readLayout(
     ...present(pastNames).map(([, place]) => place),
     namedId ?? -1,
   ]);
-  const spectra = findSpectralColumns(file.header, taken).map((run) => ({ ...run, unit: run.unit ?? file.unit }));
+  const spectra = findSpectralColumns(file.header, taken, file.unit);
   for (const place of spectra[0]?.places ?? []) taken.add(place);
 
   const free = range(file.header.length).filter((place) => !taken.has(place));

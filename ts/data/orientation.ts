@@ -1,15 +1,17 @@
 // Whether a table has a sample in each row, or in each column.
+import { native } from '../native/addon.js';
 import { folded } from '../support/text.js';
-import { findSpectralColumns, type SpectralColumns, unitIn } from './spectral-columns.js';
+import { findSpectralColumns, type SpectralColumns } from './spectral-columns.js';
 
-const AXIS_NAME = /wave ?(length|number)|wellen(l|zahl)|longitud de onda|longueur d.onde|lambda|λ|波长|^(wl|wvl|wn)$/i;
+const COUNTER = /^(|#|no\.?|index|unnamed: 0|pixel|channel|band)$/i;
 /** Any axis of wavelengths or wavenumbers reaches this. */
 const LOWEST_TOP = 200;
 const HEADINGS_TO_JUDGE = 64;
 const FEWEST_UNNAMED_BANDS = 20;
 
-export function namesAxis(heading: string): boolean {
-  return AXIS_NAME.test(heading) || (unitIn(heading) !== undefined && !/\d{2}/.test(heading));
+/** 1 if row or pixel numbers stand before a column of bands, as pandas and R write them; else 0. */
+export function axisColumn(header: string[]): number {
+  return Number(COUNTER.test(header[0]) && native.namesAxis(header[1] ?? ''));
 }
 
 /** 0 for numbers that are no axis; 1 for those that count up, as ids do too; 2 for other even steps; 3 with a unit. */
@@ -28,7 +30,7 @@ export function plainlyInRows(header: string[], known: string[]): boolean {
   if (header.length < 2 || header.slice(1).some((cell) => names.has(folded(cell)))) return true;
   const [run] = findSpectralColumns(header.slice(0, HEADINGS_TO_JUDGE), new Set());
   // With no header, the top row is the first band and its values, which may look like an axis too.
-  return likeAnAxis(run) >= 2 && run.places[0] > 0 && !namesAxis(header[0]);
+  return likeAnAxis(run) >= 2 && run.places[0] > 0 && !native.namesAxis(header[0]);
 }
 
 /** From a table's top row, and its cells from the top left one down. */
@@ -39,7 +41,8 @@ export function hasSamplesInColumns(top: string[], cells: string[], known: strin
   if (cells.slice(1).some(isKnown)) return true;
   const [down, across] = [likeAnAxis(run), likeAnAxis(findSpectralColumns(top, new Set([0]))[0])];
   const labels = cells.filter((_, row) => !run.places.includes(row));
-  if (labels.some(namesAxis)) return down > across || (down === 0 && across === 0 && !isKnown(top[0]));
+  if (labels.some((label) => native.namesAxis(label)))
+    return down > across || (down === 0 && across === 0 && !isKnown(top[0]));
   if (isKnown(top[0])) return down > across && top.slice(1).every((cell) => Number.isNaN(Number(cell)));
   // Bands 1 apart are many, and start at a round number.
   const couldBeIds =

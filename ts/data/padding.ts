@@ -28,7 +28,7 @@ function cutFor(padding: Uint32Array, bands: number): number {
 export function withoutPadding(spec: SpectrumSpec, spectra: Matrix): { spec: SpectrumSpec; note: string } | undefined {
   const { rows, cols } = spectra;
   if (rows < FEWEST_ROWS) return undefined;
-  const padding = native.padding(spectra);
+  const padding = native.padding(spectra, true);
   const [low, high] = [cutFor(padding.subarray(0, rows), cols), cutFor(padding.subarray(rows), cols)];
   if (low + high === 0 || cols - low - high < FEWEST_BANDS) return undefined;
   const kept = narrowed(spec, low, cols - high);

@@ -81,7 +81,12 @@ export class Photo {
     const { autoOrient: size, orientation = 1, ...more } = await decoding(name, () => pipeline().metadata());
     if (size.width * size.height > MOST_PIXELS)
       fail('BAD_PHOTO', `${name} is ${size.width} x ${size.height} px, and a photo may have 268 million; shrink it`);
-    const { space, hasAlpha, hasProfile } = more;
+    const { space, hasAlpha, hasProfile, depth } = more;
+    if (depth !== 'uchar' && depth !== 'ushort')
+      fail(
+        'BAD_PHOTO',
+        `${name} has pixels of type ${depth}, which do not say what white is; save it with 8 or 16 bits`,
+      );
     return new Photo(name, size, { format, orientation, space, hasAlpha, hasProfile }, pipeline);
   }
 

@@ -42,13 +42,19 @@ export async function readDataset(paths: TablePaths, given: TableOptions = {}): 
   checkNamedColumns(layouts, options);
   const groups = findStacks(layouts, options);
   const names = new Set<string>();
+  const unused: string[] = [];
   const stacks = groups.map((tables): Stack => {
     const specs = inputsOf(tables, options, groups.length > 1, names);
     const featureTable = specs.some((spec) => spec.kind === 'features') && tables[0].features.length === 0;
+    const spareIn = ({ others, numeric }: Layout): number[] => {
+      const inputs = new Set(featureTable ? numeric : []);
+      return others.filter((place) => !inputs.has(place));
+    };
+    for (const place of spareIn(tables[0])) unused.push(tables[0].file.header[place]);
     return tables.map((layout) => ({
       layout,
       bindings: specs.map((spec) => bind(spec, layout, options)),
-      notes: layout.others.filter((place) => !(featureTable && layout.numeric.includes(place))).slice(0, MOST_NOTES),
+      notes: spareIn(layout).slice(0, MOST_NOTES),
     }));
   });
   if (names.size === 0) {
@@ -61,7 +67,6 @@ export async function readDataset(paths: TablePaths, given: TableOptions = {}): 
   const roles = { id: file.header[id ?? -1] || undefined, target, group, specimen, condition, grading };
   const dataset = new Dataset(trimmedSamples(stacks, roles, options), roles, options);
   dataset.notes.push(...notes);
-  const unused = stacks.flatMap(([{ layout, notes }]) => notes.map((place) => layout.file.header[place]));
   dataset.notes.unshift(`id: ${id === undefined ? 'the row number' : `column "${file.header[id]}"`}`);
   if (unused.length > 0) dataset.notes.push(`not used as inputs: ${listed(unused)}`);
   return dataset;

@@ -1,5 +1,5 @@
 // Spectra on another scale than the training ones: percent for fractions, or reflectance for absorbance.
-import { type Matrix, rowOf } from '../kernels/matrix.js';
+import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
 import { type Fault, fail } from '../support/errors.js';
 import { quantile, range } from '../support/lists.js';
@@ -14,8 +14,10 @@ const OTHER_SIZE = 4;
 const UPSIDE_DOWN = 0.5;
 /** A converted spectrum is like the training ones within this factor of their sizes, and this margin of their likeness. */
 const FITS = { size: 1.5, likeness: 0.1 };
-/** No training spectrum lies between sizes this far apart, when some are in percent and others are not. */
-const PERCENT_GAP = 20;
+/** Two scales lie this far apart, with no spectrum in a gap of that size. Classes of food differ far less. */
+const TWO_SCALES = { apart: 50, gap: 20 };
+/** Spectra of one kind correlate this well, and their mirror images as badly; this share of the rows must. */
+const MIRRORED = { likeness: 0.8, share: 0.9 };
 
 /** No reflectance is far above 1. */
 function absorbanceOf(ratio: number): number {
@@ -54,9 +56,9 @@ function sizesOf(spectra: Matrix): Float64Array {
   return measured(spectra, Array.from(probesOf(spectra.cols))).sizes;
 }
 
-function endsInZeros({ data, cols }: Matrix, row: number): boolean {
-  const [first, last] = [row * cols, (row + 1) * cols - 1];
-  return (data[first] === 0 && data[first + 1] === 0) || (data[last] === 0 && data[last - 1] === 0);
+function paddedRows(spectra: Matrix): (row: number) => boolean {
+  const ends = native.padding(spectra, false);
+  return (row) => ends[row] + ends[spectra.rows + row] > 0;
 }
 
 function scaleOf(spectra: Matrix, sizes: Float64Array): Scale | undefined {
@@ -71,21 +73,49 @@ function scaleOf(spectra: Matrix, sizes: Float64Array): Scale | undefined {
     sizes: [quantile(kept, 0), quantile(kept, 1)],
     profile,
     leastLikeness: quantile(measured(spectra, profile).likenesses, 0),
-    zeroEnds: rows.some((row) => endsInZeros(spectra, row)),
+    zeroEnds: rows.some(paddedRows(spectra)),
   };
 }
 
-/** Fails if several rows are about 100 times several others, with none between. One such row is an outlier. */
-function checkOneScale(name: string, sizes: Float64Array, places: string[]): void {
-  const order = range(sizes.length).sort((a, b) => sizes[a] - sizes[b]);
-  const gap = order.findIndex((row, at) => at >= 2 && sizes[row] > PERCENT_GAP * sizes[order[at - 1]]);
-  if (gap < 0 || gap > order.length - 2) return;
-  const [small, large] = [order[gap >> 1], order[(gap + order.length) >> 1]];
-  if (Math.abs(Math.log(sizes[large] / sizes[small] / 100)) > Math.LN2) return;
-  fail(
-    'BAD_SPECTRUM',
-    `${counted(order.length - gap, 'spectrum', 'spectra')} of "${name}", as in ${places[large]}, are about 100 times the other ${gap}, as in ${places[small]}; put all in percent or all in fractions`,
+/** Fails if several rows are far larger than several others, or their mirror images. One such row is an outlier. */
+function checkOneScale(name: string, spectra: Matrix, sizes: Float64Array, places: string[]): void {
+  const order = range(sizes.length)
+    .filter((row) => sizes[row] > 0)
+    .sort((a, b) => sizes[a] - sizes[b]);
+  if (order.length < 4) return;
+  const middle = (rows: number[]): number => rows[rows.length >> 1];
+  const refuse = (some: number[], relation: string, others: number[], remedy: string): never =>
+    fail(
+      'BAD_SPECTRUM',
+      `${counted(some.length, 'spectrum', 'spectra')} of "${name}", as in ${places[middle(some)]}, are ${relation} the other ${others.length}, as in ${places[middle(others)]}; ${remedy}`,
+    );
+  const gap = order.findIndex((row, at) => at >= 2 && sizes[row] > TWO_SCALES.gap * sizes[order[at - 1]]);
+  const [small, large] = [order.slice(0, gap), order.slice(gap)];
+  const times = sizes[middle(large)] / sizes[middle(small)];
+  if (large.length > 1 && times > TWO_SCALES.apart)
+    refuse(
+      large,
+      `about ${Number(times.toPrecision(1))} times`,
+      small,
+      'put all on one scale: percent, fractions, absorbance or raw counts',
+    );
+
+  const usual = rowOf(spectra, middle(order));
+  const { likenesses } = measured(
+    spectra,
+    Array.from(probesOf(spectra.cols), (band) => usual[band]),
   );
+  const [fewer, more] = [1, -1]
+    .map((side) => order.filter((row) => side * likenesses[row] > MIRRORED.likeness))
+    .sort((a, b) => a.length - b.length);
+  if (fewer.length < 2 || fewer.length + more.length < MIRRORED.share * order.length) return;
+  // Classes may slope in opposite ways too, but a conversion does not then put one among the other.
+  const rest = takeRows(spectra, more);
+  const scale = scaleOf(rest, sizesOf(rest));
+  const converts = (row: number): unknown =>
+    scale && conversionOf(rowOf(spectra, row), scale, { size: 1, likeness: 0 });
+  if (2 * fewer.filter(converts).length >= fewer.length)
+    refuse(fewer, 'mirror images of', more, 'convert all to absorbance, or all to reflectance');
 }
 
 /** The same samples, whose inputs remember the scale of their spectra. */
@@ -93,7 +123,7 @@ export function withScales(samples: Samples, forTraining: boolean): Samples {
   const inputs = samples.inputs.map(({ spec, frame }): Input => {
     if (spec.kind !== 'spectrum' || frame.kind !== 'table') return { spec, frame };
     const sizes = sizesOf(frame);
-    if (forTraining && !spec.perPixel) checkOneScale(spec.name, sizes, samples.places);
+    if (forTraining && !spec.perPixel) checkOneScale(spec.name, frame, sizes, samples.places);
     return { spec: { ...spec, scale: scaleOf(frame, sizes) }, frame };
   });
   return { ...samples, inputs };
@@ -113,11 +143,12 @@ export function scaleFindings(inputs: readonly Input[]): Map<number, ScaleFindin
     const { scale } = spec;
     const [smallest, largest] = scale.sizes;
     const { sizes, likenesses } = measured(frame, scale.profile);
+    const isPadded = paddedRows(frame);
     for (let row = 0; row < frame.rows; row++) {
-      if (!scale.zeroEnds && endsInZeros(frame, row))
+      if (!scale.zeroEnds && isPadded(row))
         findings.set(row, {
           ...findings.get(row),
-          doubt: `"${spec.name}" is padded with zeros where training had values`,
+          doubt: `"${spec.name}" is padded with zeros or repeats where training had values`,
         });
       const times = sizes[row] / Math.min(Math.max(sizes[row], smallest), largest);
       const otherSize = times > OTHER_SIZE || times < 1 / OTHER_SIZE;
@@ -137,15 +168,15 @@ export function scaleFindings(inputs: readonly Input[]): Map<number, ScaleFindin
   return findings;
 }
 
-function conversionOf(spectrum: Float64Array, scale: Scale): string | undefined {
+function conversionOf(spectrum: Float64Array, scale: Scale, fits: typeof FITS = FITS): string | undefined {
   const probed = Array.from(probesOf(spectrum.length), (band) => spectrum[band]);
   const data = Float64Array.from(CONVERSIONS.flatMap(([, , convert]) => probed.map(convert)));
   const { sizes, likenesses } = measured({ data, rows: CONVERSIONS.length, cols: probed.length }, scale.profile);
   const fitting = CONVERSIONS.filter(
     (_, row) =>
-      sizes[row] >= scale.sizes[0] / FITS.size &&
-      sizes[row] <= scale.sizes[1] * FITS.size &&
-      likenesses[row] >= scale.leastLikeness - FITS.likeness,
+      sizes[row] >= scale.sizes[0] / fits.size &&
+      sizes[row] <= scale.sizes[1] * fits.size &&
+      likenesses[row] >= scale.leastLikeness - fits.likeness,
   );
   // Near 0.4, absorbance and reflectance are each other's mirror image, and only that they differ is sure.
   const [given, trained] = fitting.length > 1 ? ['absorbance or reflectance', 'the other'] : (fitting[0] ?? []);

@@ -1,7 +1,8 @@
+import { native } from '../native/addon.js';
 import { groupBy } from '../support/lists.js';
 import type { Bands } from './axis.js';
 
-const NUMBERED = /^(\D*?)\s*(\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)\s*([([]?(?:cm\^?-1|1\/cm)[)\]]?|\D*)$/i;
+const NUMBERED = /^(.*?)\s*(\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)\s*([([]?(?:cm\^?-1|1\/cm)[)\]]?|\D*)$/i;
 /** A thousands mark that cannot be a decimal one: a space, an apostrophe, or a mark before the other. */
 const GROUPING = /(?<=^\D*\d{1,2})(?:[ ']|,(?=\d{3}\.\d)|\.(?=\d{3},\d))(?=\d{3}(?!\d))/;
 const LONGEST_HEADING = 60;
@@ -20,13 +21,15 @@ interface Heading {
   pattern: string;
 }
 
-export function unitIn(text: string): string | undefined {
-  if (/cm\^?(-1|⁻¹)|1\/cm|wavenumber/i.test(text)) return 'cm-1';
-  return /(?<![a-z])nm(?![a-z])/i.test(text) ? 'nm' : undefined;
-}
-
-/** Runs of columns headed by numbers with one shared prefix or unit, longest first. `taken` columns are passed over. */
-export function findSpectralColumns(header: readonly string[], taken: ReadonlySet<number>): SpectralColumns[] {
+/**
+ * Runs of columns headed by numbers with one shared prefix or unit, longest first. `taken` columns are passed over.
+ * `tableUnit` is for headings that state none.
+ */
+export function findSpectralColumns(
+  header: readonly string[],
+  taken: ReadonlySet<number>,
+  tableUnit?: string,
+): SpectralColumns[] {
   const pieces: Heading[][] = [];
   for (const [place, text] of header.entries()) {
     const match =
@@ -46,24 +49,26 @@ export function findSpectralColumns(header: readonly string[], taken: ReadonlySe
   }
   const runs = groupBy(pieces.filter((piece) => piece.length >= SHORTEST_PIECE).flat(), (heading) => heading.pattern);
   return [...runs]
-    .filter(([pattern, run]) => run.length >= shortestRun(pattern, run))
-    .map(([pattern, run]) => ({
-      places: run.map(({ place }) => place),
-      header: bandsOf(run),
-      unit: unitIn(pattern),
-    }))
+    .flatMap(([pattern, run]): SpectralColumns | [] => {
+      const unit = native.unitIn(pattern) ?? tableUnit;
+      const header = bandsOf(run, unit);
+      if (run.length < shortestRun(pattern, header)) return [];
+      return { places: run.map(({ place }) => place), header, unit: unit === 'µm' ? 'nm' : unit };
+    })
     .sort((a, b) => b.places.length - a.places.length);
 }
 
 /** `1,004` is a thousand beside `990`, or before a unit in which no band is so small. */
-function bandsOf(run: Heading[]): number[] {
+function bandsOf(run: Heading[], unit: string | undefined): number[] {
+  if (unit === 'µm') return run.map(({ value }) => Number((1000 * value).toPrecision(12)));
   const isGrouped =
     run.every(({ value, couldBeThousands }) => couldBeThousands || value >= 100) &&
-    (unitIn(run[0].pattern) !== undefined || run.some(({ value }) => value >= 100));
+    (unit !== undefined || run.some(({ value }) => value >= 100));
   return run.map(({ value, couldBeThousands }) => (isGrouped && couldBeThousands ? Math.round(1000 * value) : value));
 }
 
-/** A few columns such as `pH1, pH2, pH3` are lab values, which may leak the target. */
-function shortestRun(pattern: string, run: Heading[]): number {
-  return pattern === '#' || bandsOf(run).every((band) => band >= 100) ? SHORTEST_PIECE : 8;
+/** A few columns such as `pH1, pH2, pH3` are lab values, which may leak the target; `zone2_1` is a sensor's. */
+function shortestRun(pattern: string, bands: number[]): number {
+  if (pattern === '#' || bands.every((band) => band >= 100)) return SHORTEST_PIECE;
+  return /\d.*#/.test(pattern) ? Infinity : 8;
 }

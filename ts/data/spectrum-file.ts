@@ -6,7 +6,7 @@ import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { counted } from '../support/text.js';
 import type { Bands } from './axis.js';
 import { CsvFile } from './csv.js';
-import { describeType, kindByName, readLimited, splitPart, typeOfFile } from './file-kind.js';
+import { describeType, kindByName, readLimited, spectrumInWorkbook, splitPart, typeOfFile } from './file-kind.js';
 import { findSpectralColumns } from './spectral-columns.js';
 
 const MOST_MEGABYTES = 64;
@@ -25,6 +25,8 @@ export interface SpectraFile {
 
 export function readSpectraFile(path: string): SpectraFile {
   const type = typeOfFile(path);
+  const sheet = type.format === 'xlsx' && spectrumInWorkbook(path);
+  if (sheet) return { format: type.format, spectra: instrumentSpectra(sheet, path) };
   if (type.kind === 'table') return { format: type.format, spectra: tableSpectra(path) };
   if (type.kind !== 'spectra') fail('BAD_SPECTRUM', `${path} holds no spectrum: it is ${describeType(type)}`);
   return {
@@ -50,7 +52,7 @@ function instrumentSpectra(bytes: Uint8Array, name: string): Spectrum[] {
 
 function tableSpectra(path: string): Spectrum[] {
   const file = new CsvFile(path);
-  const [run] = findSpectralColumns(file.header, new Set());
+  const [run] = findSpectralColumns(file.header, new Set(), file.unit);
   const most = Math.floor(MOST_VALUES / (run?.places.length ?? 1));
   const batch = run && file.firstRows(most + 1, { numbers: run.places });
   if (!run || batch.lines.length === 0) {
@@ -63,7 +65,7 @@ function tableSpectra(path: string): Spectrum[] {
   for (const fault of batch.faults.filter(({ column }) => column === undefined))
     fail('BAD_TABLE', `${file.placeOf(batch.lines[fault.row])}: ${file.describeFault(fault)}`);
   const matrix = { data: batch.numbers, rows: batch.lines.length, cols: run.places.length };
-  return batch.lines.map((_, row) => ({ header: run.header, unit: run.unit ?? file.unit, values: rowOf(matrix, row) }));
+  return batch.lines.map((_, row) => ({ header: run.header, unit: run.unit, values: rowOf(matrix, row) }));
 }
 
 /** How a table names one of a file's spectra. */

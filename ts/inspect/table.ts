@@ -23,7 +23,8 @@ export async function inspectTable(path: string, given: TableOptions): Promise<I
   const { file, id, others, numeric } = layout;
   const bands = new Set(layout.spectra[0]?.places);
   const notes = new Set(file.notes);
-  const { count, warnings } = checkRows(layout, (text) => notes.add(text));
+  const note = (text: string): void => void notes.add(text);
+  let { count, warnings } = checkRows(layout, [...bands], note);
   const first = count > 0 ? await attempt(() => firstSpectrum(layout)) : { value: undefined };
   const spectrum = 'value' in first ? first.value : undefined;
   const found = spectrum && surveyed({ ...spectrum, unit: spectrum.unit ?? options.unit }, count);
@@ -38,8 +39,17 @@ export async function inspectTable(path: string, given: TableOptions): Promise<I
     if (places.length > 0) notes.add(`other columns of ${kind}: ${named(places)}`);
   if (count <= MOST_ROWS_HELD) {
     const data = await attempt(() => readDataset(path, given));
-    if ('value' in data) for (const note of data.value.notes) notes.add(note);
-    else if (data.fault.code === 'MISSING_INPUT' && numeric.length > 0)
+    if ('value' in data) {
+      data.value.notes.forEach(note);
+      // Bands that training trims need no mending.
+      const used = data.value.inputs.find((spec) => spec.kind === 'spectrum')?.positions;
+      if (used && used.length < bands.size)
+        ({ warnings } = checkRows(
+          layout,
+          used.map((band) => layout.spectra[0].places[band]),
+          note,
+        ));
+    } else if (data.fault.code === 'MISSING_INPUT' && numeric.length > 0)
       notes.add('it has no spectra or photos; its numbers are an input when it is joined to a table with the target');
     else if (!warnings.includes(data.fault.message))
       warnings.push(`training on this table alone would stop: ${data.fault.message}`);
@@ -68,8 +78,12 @@ function firstSpectrum(layout: Layout): Spectrum | undefined {
   return readSpectrumFile(pathIn(layout, file.firstRows(1, { notes: [paths.spectrum] }).texts[0]));
 }
 
-function checkRows(layout: Layout, note: (text: string) => void): { count: number; warnings: string[] } {
-  const { file, id, paths, spectra } = layout;
+function checkRows(
+  layout: Layout,
+  numbers: number[],
+  note: (text: string) => void,
+): { count: number; warnings: string[] } {
+  const { file, id, paths } = layout;
   const texts = [...Object.values(paths), ...(id === undefined ? [] : [id])];
   const [ids, repeated] = [new Set<string>(), new Set<string>()];
   const warnings: string[] = [];
@@ -77,7 +91,7 @@ function checkRows(layout: Layout, note: (text: string) => void): { count: numbe
   const fault = (line: number, problem: string): void => {
     if (++faults <= FAULTS_SHOWN) warnings.push(`${file.placeOf(line)}: ${problem}`);
   };
-  for (const batch of file.batches(BATCH_ROWS, { numbers: spectra[0]?.places, texts }, note)) {
+  for (const batch of file.batches(BATCH_ROWS, { numbers, texts }, note)) {
     count += batch.lines.length;
     for (const found of batch.faults) fault(batch.lines[found.row], file.describeFault(found));
     for (const [cell, text] of batch.texts.entries()) {

@@ -79,6 +79,6 @@ pub fn size_and_likeness(x: Matrix, probes: &[u32], profile: &[f64]) -> Result<a
 }
 
 #[napi(catch_unwind)]
-pub fn padding(x: Matrix) -> Result<arrays::Uint32Array> {
-    run(|| Ok(sg_encode::survey::padding(x.view()?))).map(Into::into)
+pub fn padding(x: Matrix, trimmed: bool) -> Result<arrays::Uint32Array> {
+    run(|| Ok(sg_encode::survey::padding(x.view()?, trimmed))).map(Into::into)
 }

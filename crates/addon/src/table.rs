@@ -5,7 +5,7 @@ use napi_derive::napi;
 use sg_core::Error;
 use sg_formats::{
     heic,
-    spectra::{self, Quantity, Unit},
+    spectra::{self, Quantity, Unit, words},
     table::{Columns, Table},
     workbook,
 };
@@ -74,8 +74,9 @@ impl TableReader {
 
     /// Closes the table.
     #[napi(catch_unwind)]
-    pub fn transposed(&mut self) -> Result<Uint8Array> {
-        run(|| self.table.take().ok_or(Error("the table is closed".into()))?.transposed()).map(Into::into)
+    pub fn transposed(&mut self, first_column: u32) -> Result<Uint8Array> {
+        run(|| self.table.take().ok_or(Error("the table is closed".into()))?.transposed(first_column as usize))
+            .map(Into::into)
     }
 
     #[napi(catch_unwind)]
@@ -113,6 +114,29 @@ pub struct StoredSpectra {
     pub choice: Option<String>,
 }
 
+fn unit_name(unit: Unit) -> &'static str {
+    match unit {
+        Unit::Nanometres => "nm",
+        Unit::Micrometres => "µm",
+        Unit::Wavenumbers => "cm-1",
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn unit_in(text: String) -> Option<&'static str> {
+    words::unit_in(&text).map(unit_name)
+}
+
+#[napi(catch_unwind)]
+pub fn names_axis(heading: String) -> bool {
+    words::names_axis(&heading)
+}
+
+#[napi(catch_unwind)]
+pub fn is_auxiliary(heading: String) -> bool {
+    words::is_auxiliary(&heading)
+}
+
 #[napi(catch_unwind)]
 pub fn spectra_format(head: &[u8]) -> Option<&'static str> {
     spectra::recognise(head)
@@ -128,7 +152,7 @@ pub fn read_spectra(file: &[u8]) -> Result<StoredSpectra> {
             spectrum.axis.into()
         }),
         values: spectrum.values.into(),
-        unit: spectrum.unit.map(|unit| if unit == Unit::Wavenumbers { "cm-1" } else { "nm" }.into()),
+        unit: spectrum.unit.map(|unit| unit_name(unit).into()),
         quantity: spectrum.quantity.map(|quantity| {
             match quantity {
                 Quantity::Absorbance => "absorbance",

@@ -4,6 +4,9 @@ use sg_core::{Result, Rows, ensure};
 
 /// Padding ends in a jump this many times the next step, where a baseline of zeros rises smoothly.
 const JUMP: f64 = 4.0;
+/// This many repeats of a value are padding, where rounding would leave some in the next bands too.
+const REPEATS: usize = 3;
+const NEXT_BANDS: usize = 8;
 
 /// At the bands `probes`: each row's root mean square, and then each one's correlation with `profile` (0 if either is flat).
 pub fn size_and_likeness(spectra: Rows, probes: &[u32], profile: &[f64]) -> Result<Vec<f64>> {
@@ -26,10 +29,10 @@ pub fn size_and_likeness(spectra: Rows, probes: &[u32], profile: &[f64]) -> Resu
     Ok([sizes, likenesses].concat())
 }
 
-/// How many bands at the start of each row, and then at the end of each, are not measurements:
-/// those that are not numbers, zeros
-/// that end in a jump, and those that are the same in every row or repeat their neighbour in every row.
-pub fn padding(spectra: Rows) -> Vec<u32> {
+/// How many bands at the start of each row, and then at the end of each, are not measurements: those that are not
+/// numbers, zeros and repeats. To be `trimmed`, zeros must end in a jump, and bands also count that are the same in
+/// every row or repeat their neighbour in every row.
+pub fn padding(spectra: Rows, trimmed: bool) -> Vec<u32> {
     let bands = spectra.cols();
     let ends = [|band: usize, _: usize| band, |band: usize, bands: usize| bands - 1 - band].map(|inward| {
         let at = |row: &[f64], band: usize| if band < bands { row[inward(band, bands)] } else { f64::NAN };
@@ -38,12 +41,19 @@ pub fn padding(spectra: Rows) -> Vec<u32> {
             spectra.iter().all(|row| at(row, band) == first)
                 || spectra.iter().all(|row| at(row, band) == at(row, band + 1))
         };
-        let idle = (0..bands).take_while(is_idle).count();
+        let idle = if trimmed { (0..bands).take_while(is_idle).count() } else { 0 };
         let own = |row: &[f64]| {
             let invalid = (idle..bands).find(|&band| at(row, band).is_finite()).unwrap_or(bands);
             let zeros = (invalid..bands).find(|&band| at(row, band) != 0.0).unwrap_or(bands);
             let jumps = at(row, zeros).abs() > JUMP * (at(row, zeros + 1) - at(row, zeros)).abs();
-            (if jumps { zeros } else { invalid }) as u32
+            if zeros > invalid {
+                return (if jumps || !trimmed { zeros } else { invalid }) as u32;
+            }
+            let step = |band: usize| (at(row, band + 1) - at(row, band)).abs();
+            let repeats = (invalid..bands).find(|&band| step(band) != 0.0).unwrap_or(bands);
+            let stands_out =
+                repeats >= invalid + REPEATS && (repeats..repeats + NEXT_BANDS).all(|band| step(band) > 0.0);
+            (if stands_out { repeats } else { invalid }) as u32
         };
         spectra.iter().map(own).collect::<Vec<_>>()
     });

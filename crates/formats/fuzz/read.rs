@@ -21,6 +21,6 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         let open = |text: Vec<u8>| Table::open(Cursor::new(text), &["id".into()]);
         let columns = Columns { numbers: vec![1], texts: vec![0], notes: vec![2] };
         let _ = open(file.to_vec()).and_then(|mut table| table.read(1000, &columns));
-        let _ = open(file.to_vec()).and_then(Table::transposed).and_then(open);
+        let _ = open(file.to_vec()).and_then(|table| table.transposed(0)).and_then(open);
     }
 });

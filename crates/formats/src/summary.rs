@@ -1,13 +1,17 @@
 //! Rows that people add to a table and that are not samples: a `Total`, a row of units, the header again.
 
-use crate::{dialect::is_blank, number::Decimals};
+use crate::{dialect::is_blank, number::Decimals, spectra::words::names_axis};
 use csv::ByteRecord;
 
 const TOTALS: &[&str] =
     &["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal", "somme", "合计"];
 /// These could be a grade or a category, so they count only in a column of sample names.
-const STATISTICS: &[&str] =
-    &["mean", "average", "avg", "median", "std", "stdev", "std dev", "sd", "mittelwert", "moyenne", "promedio"];
+const MEANS: &[&str] = &["mean", "average", "avg", "median", "mittelwert", "moyenne", "promedio"];
+/// And these could be a sample's name, so they count only beside another summary, or in the last row.
+const STATISTICS: &[&str] = &[
+    "std", "stdev", "std dev", "sd", "sem", "cv", "variance", "min", "max", "minimum", "maximum", "range", "count",
+    "25%", "50%", "75%",
+];
 const NAME_HEADINGS: &[&str] = &["", "id", "sample", "sample id", "sample_id", "sample name", "name"];
 const LONGEST_WORD: usize = 12;
 
@@ -25,6 +29,15 @@ fn is_among(cell: &[u8], words: &[&str]) -> bool {
     word.len() <= LONGEST_WORD && words.iter().any(|other| word.eq_ignore_ascii_case(other.as_bytes()))
 }
 
+/// Whether a column under this heading holds the names of samples. In a table that was turned, the axis heads it.
+pub fn heads_names(cell: &[u8]) -> bool {
+    is_among(cell, NAME_HEADINGS) || names_axis(&String::from_utf8_lossy(cell))
+}
+
+fn first_cell(row: &ByteRecord) -> Option<(usize, &[u8])> {
+    row.iter().enumerate().find(|(_, cell)| !is_blank(cell))
+}
+
 /// A row with no name and no number, which has text over the next row's many numbers.
 fn are_units(row: &ByteRecord, next: &ByteRecord) -> bool {
     let is_number = |cell: &[u8]| Decimals::EITHER.parse(cell).is_some();
@@ -37,13 +50,16 @@ fn are_units(row: &ByteRecord, next: &ByteRecord) -> bool {
 impl Summaries {
     /// `rows` are the header and the first rows under it.
     pub fn new(rows: &[ByteRecord]) -> Self {
-        let names_samples = rows.first().into_iter().flatten().map(|cell| is_among(cell, NAME_HEADINGS)).collect();
+        let header = rows.first().into_iter().flatten().enumerate();
+        let names_samples =
+            header.map(|(at, cell)| if at == 0 { heads_names(cell) } else { is_among(cell, NAME_HEADINGS) }).collect();
         let has_units =
             matches!(rows, [header, units, next, ..] if is_among(&header[0], NAME_HEADINGS) && are_units(units, next));
         let headings = rows.iter().take(1 + usize::from(has_units)).cloned().collect();
         let mut summaries = Self { headings, names_samples, totals_are_values: false };
         let from_first = rows.iter().skip(summaries.headings.len()).skip_while(|row| !summaries.holds(row));
-        summaries.totals_are_values = !from_first.into_iter().all(|row| summaries.holds(row));
+        summaries.totals_are_values =
+            !from_first.into_iter().all(|row| summaries.holds(row) || summaries.statistic(row).is_some());
         summaries
     }
 
@@ -51,11 +67,17 @@ impl Summaries {
         if self.headings.contains(row) {
             return true;
         }
-        let Some((column, cell)) = row.iter().enumerate().find(|(_, cell)| !is_blank(cell)) else { return false };
+        let Some((column, cell)) = first_cell(row) else { return false };
         if self.names_samples.get(column) == Some(&true) {
-            is_among(cell, TOTALS) || is_among(cell, STATISTICS)
+            is_among(cell, TOTALS) || is_among(cell, MEANS)
         } else {
             !self.totals_are_values && is_among(cell, TOTALS)
         }
+    }
+
+    /// The name of a row that is a summary or a sample, as its neighbours decide.
+    pub fn statistic<'a>(&self, row: &'a ByteRecord) -> Option<&'a [u8]> {
+        let (column, cell) = first_cell(row)?;
+        (self.names_samples.get(column) == Some(&true) && is_among(cell, STATISTICS)).then_some(cell)
     }
 }

@@ -17,6 +17,8 @@ const MOST_COLUMNS: usize = 100_000;
 pub const MOST_HELD_BYTES: usize = 256 << 20;
 const MOST_RESERVED: usize = 1 << 20;
 const HEAD_BYTES: u64 = 1 << 18;
+/// What a sheet's text has for a formula that was never worked out.
+pub(crate) const UNSAVED: &str = "#UNSAVED!";
 
 pub struct Table {
     reader: csv::Reader<Feed>,
@@ -27,6 +29,9 @@ pub struct Table {
     pub header: Vec<String>,
     header_cells: usize,
     summaries: Summaries,
+    after_summary: bool,
+    /// The next row and its line, when it had to be read early.
+    ahead: Option<(u32, ByteRecord)>,
 }
 
 /// Something wrong with one row, which does not stop the others from being read.
@@ -106,10 +111,13 @@ impl Table {
             header: Vec::new(),
             header_cells: 0,
             summaries: dialect.summaries,
+            after_summary: false,
+            ahead: None,
         };
         for _ in 0..=dialect.title_rows {
             ensure!(table.next_record()?.is_some(), "it is empty");
         }
+        table.record = dialect.header.unwrap_or(table.record);
         let width = used_width(&table.record);
         ensure!(width <= MOST_COLUMNS, "a table may have {MOST_COLUMNS} columns, and this one has {width}");
         table.header = table.record.iter().take(width).map(text_of).collect();
@@ -119,6 +127,10 @@ impl Table {
 
     /// Moves to the next row that is not blank, and gives its line.
     fn next_record(&mut self) -> Result<Option<u32>> {
+        if let Some((line, record)) = self.ahead.take() {
+            self.record = record;
+            return Ok(Some(line));
+        }
         loop {
             self.reader.get_mut().start_row();
             let before = self.reader.position().line();
@@ -147,13 +159,29 @@ impl Table {
         !self.header.is_empty() && self.record.iter().any(|cell| cell.split(|&byte| byte == b'\n').skip(1).any(is_row))
     }
 
+    /// A row named `SD` or `Max` is a sample when samples are on both sides of it.
+    fn is_summary(&mut self) -> Result<bool> {
+        if self.summaries.statistic(&self.record).is_none() {
+            return Ok(self.summaries.holds(&self.record));
+        }
+        let own = self.record.clone();
+        let line = self.next_record()?;
+        let next = std::mem::replace(&mut self.record, own);
+        let is_other = |name| Some(name) != self.summaries.statistic(&self.record);
+        let before_summary =
+            line.is_none() || self.summaries.holds(&next) || self.summaries.statistic(&next).is_some_and(is_other);
+        self.ahead = line.map(|line| (line, next));
+        Ok(self.after_summary || before_summary)
+    }
+
     /// Up to `rows` more rows; none at the end of the table.
     pub fn read(&mut self, rows: usize, columns: &Columns) -> Result<Batch> {
         let mut batch = Batch::default();
         batch.numbers.reserve(rows.saturating_mul(columns.numbers.len()).min(MOST_RESERVED));
         while batch.lines.len() < rows {
             let Some(line) = self.next_record()? else { break };
-            if self.summaries.holds(&self.record) {
+            self.after_summary = self.is_summary()?;
+            if self.after_summary {
                 batch.skipped.push(line);
                 continue;
             }
@@ -165,13 +193,13 @@ impl Table {
             let cell = |column: usize| self.record.get(column).unwrap_or_default();
             batch.numbers.extend(columns.numbers.iter().map(|&column| {
                 self.decimals.parse(cell(column)).unwrap_or_else(|| {
-                    fault.get_or_insert_with(|| (Some(column), not_a_number(cell(column))));
+                    fault.get_or_insert_with(|| {
+                        (Some(column), unreadable(cell(column)).unwrap_or_else(|| not_a_number(cell(column))))
+                    });
                     f64::NAN
                 })
             }));
-            if let Some(&column) = columns.texts.iter().find(|&&column| str::from_utf8(cell(column)).is_err()) {
-                fault.get_or_insert((Some(column), "is not UTF-8 text; save the table as CSV UTF-8".into()));
-            }
+            fault = fault.or_else(|| columns.texts.iter().find_map(|&at| Some((Some(at), unreadable(cell(at))?))));
             for &column in columns.texts.iter().chain(&columns.notes) {
                 batch.texts.push(text_of(cell(column)));
                 batch.text_numbers.push(self.decimals.parse(cell(column)).unwrap_or(f64::NAN));
@@ -182,8 +210,8 @@ impl Table {
         Ok(batch)
     }
 
-    /// The header and the remaining rows as tab-separated text, with a line for each column.
-    pub fn transposed(mut self) -> Result<Vec<u8>> {
+    /// The header and the remaining rows as tab-separated text, with a line for each column from `first` on.
+    pub fn transposed(mut self, first: usize) -> Result<Vec<u8>> {
         let mut lines = vec![Vec::new(); self.header.len()];
         let mut bytes = 0;
         loop {
@@ -197,7 +225,7 @@ impl Table {
                 "a table with samples in columns may take {} MB, and this one is larger; put its samples in rows",
                 MOST_HELD_BYTES >> 20
             );
-            let Some(line) = self.next_record()? else { return Ok(lines.join(&b'\n')) };
+            let Some(line) = self.next_record()? else { return Ok(lines[first.min(lines.len())..].join(&b'\n')) };
             let (cells, width) = (self.record.len(), lines.len());
             ensure!(
                 cells >= width && used_width(&self.record) <= width,
@@ -205,6 +233,15 @@ impl Table {
             );
         }
     }
+}
+
+fn unreadable(cell: &[u8]) -> Option<String> {
+    let problem = match str::from_utf8(cell) {
+        Ok(UNSAVED) => "is a formula with no saved value; open the workbook in a spreadsheet program and save it",
+        Ok(_) => return None,
+        Err(_) => "is not UTF-8 text; save the table as CSV UTF-8 or as xlsx",
+    };
+    Some(problem.into())
 }
 
 fn not_a_number(cell: &[u8]) -> String {

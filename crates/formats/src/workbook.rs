@@ -2,16 +2,20 @@
 
 use crate::{
     failure,
-    table::{MOST_HELD_BYTES, push_cell},
+    table::{MOST_HELD_BYTES, UNSAVED, push_cell},
 };
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
 use sg_core::{Error, Result, ensure};
-use std::io::{self, Cursor, Read};
+use std::{
+    collections::{BTreeMap, HashMap},
+    io::{self, Cursor, Read},
+};
 
 const MOST_UNZIPPED_BYTES: u64 = 512 << 20;
 /// Excel's own limits.
 const MOST_ROWS: u32 = 1 << 20;
 const MOST_COLUMNS: u32 = 1 << 14;
+const MOST_DIGITS: usize = 255;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
@@ -40,7 +44,7 @@ pub fn read(file: &[u8], wanted: Option<&str>) -> Result<Sheet> {
     let mut room = MOST_HELD_BYTES;
     for sheet in eligible {
         let (cells, text) = sheet_text(&mut workbook, &sheet.name, room)?;
-        room -= text.len();
+        room = room.saturating_sub(text.len());
         names.extend((cells > 0).then(|| sheet.name.clone()));
         if largest.as_ref().is_none_or(|(most, ..)| cells > *most) {
             largest = Some((cells, &sheet.name, text));
@@ -77,30 +81,55 @@ fn check_unzipped_size(file: &[u8]) -> Result<()> {
 /// Also gives the number of cells that hold something.
 fn sheet_text(workbook: &mut Workbook, name: &str, room: usize) -> Result<(usize, Vec<u8>)> {
     let too_large = || failure(format!("its cells take more than {} MB; save the sheet as CSV", MOST_HELD_BYTES >> 20));
+    let merges = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?;
+    let merged_to: HashMap<_, _> = merges.iter().map(|range| (range.start, range.end.0)).collect();
+    let digits = padded_cells(workbook, name)?;
     let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
     // Each row's number, last column and text.
     let mut rows: Vec<(u32, u32, Vec<u8>)> = Vec::new();
-    let (mut cells, mut bytes) = (0, 0);
-    while let Some(cell) = reader.next_cell().map_err(damaged)? {
-        let (text, (row, column)) = (text_of(cell.get_value()), cell.get_position());
-        if text.is_empty() {
-            continue;
+    // The present row by column: a cell's text, and the last row that it is merged down to.
+    let mut present: BTreeMap<u32, (String, u32)> = BTreeMap::new();
+    let (mut cells, mut held, mut bytes, mut last) = (0, 0, 0, None::<(u32, u32)>);
+    loop {
+        let cell = reader.next_cell_with_formula_metadata().map_err(damaged)?;
+        let (text, (row, column)) = match cell {
+            None => (String::new(), (MOST_ROWS, 0)),
+            Some(cell) => {
+                let text = match (&cell.value, digits.get(&cell.pos)) {
+                    (DataRef::Empty, _) if cell.formula.is_some() => UNSAVED.into(),
+                    (DataRef::Float(number), Some(&digits)) => format!("{number:0digits$}"),
+                    (value, _) => text_of(value),
+                };
+                if text.is_empty() {
+                    continue;
+                }
+                if last >= Some(cell.pos) || cell.pos.0 >= MOST_ROWS || cell.pos.1 >= MOST_COLUMNS {
+                    return Err(damaged("a cell is out of place"));
+                }
+                (text, cell.pos)
+            }
+        };
+        if let Some((ended, _)) = last.filter(|last| last.0 != row) {
+            let (mut line, mut last_column) = (Vec::new(), 0);
+            for (&column, (text, _)) in &present {
+                line.resize(line.len() + (column - last_column) as usize, b'\t');
+                push_cell(&mut line, text.as_bytes());
+                last_column = column;
+            }
+            held += line.len();
+            bytes = held;
+            rows.push((ended, last_column, line));
+            present.retain(|_, (_, end)| *end >= row);
         }
-        let in_order = rows.last().is_none_or(|last| (last.0, last.1) < (row, column));
-        if !in_order || row >= MOST_ROWS || column >= MOST_COLUMNS {
-            return Err(damaged("a cell is out of place"));
-        }
-        if rows.last().is_none_or(|last| last.0 != row) {
-            rows.push((row, 0, Vec::new()));
-        }
-        let (_, last_column, line) = rows.last_mut().expect("a row was just added");
-        let before = line.len();
-        line.resize(before + (column - *last_column) as usize, b'\t');
-        push_cell(line, text.as_bytes());
-        (*last_column, cells, bytes) = (column, cells + 1, bytes + line.len() - before);
         if bytes > room {
             return Err(too_large());
         }
+        if row == MOST_ROWS {
+            break;
+        }
+        bytes += text.len();
+        present.entry(column).or_insert((text, *merged_to.get(&(row, column)).unwrap_or(&row)));
+        (cells, last) = (cells + 1, Some((row, column)));
     }
     let width = rows.iter().map(|row| row.1).max().unwrap_or(0);
     let (mut text, mut lines) = (Vec::new(), 0);
@@ -113,7 +142,25 @@ fn sheet_text(workbook: &mut Workbook, name: &str, room: usize) -> Result<(usize
             return Err(too_large());
         }
     }
+    text.push(b'\n');
     Ok((cells, text))
+}
+
+/// The cells with a format such as `000`, and how many digits each shows.
+fn padded_cells(workbook: &mut Workbook, name: &str) -> Result<HashMap<(u32, u32), usize>> {
+    let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
+    let digits_of = |style: &Style| {
+        let code = &style.number_format.as_ref()?.format_code;
+        ((2..=MOST_DIGITS).contains(&code.len()) && code.bytes().all(|byte| byte == b'0')).then_some(code.len())
+    };
+    let digits = Vec::from_iter(reader.styles().iter().map(digits_of));
+    let mut cells = HashMap::new();
+    if digits.iter().any(Option::is_some) {
+        while let Some((row, column, style)) = reader.next_style_id().map_err(damaged)? {
+            cells.extend(digits.get(style).copied().flatten().map(|digits| ((row, column), digits)));
+        }
+    }
+    Ok(cells)
 }
 
 fn text_of(value: &DataRef) -> String {

@@ -271,7 +271,7 @@ fn the_finished_column_is_found_in_any_language() {
 
 #[test]
 fn a_bad_line_does_not_shorten_a_text_spectrum() {
-    for (line, bad) in [(2, "1002\t"), (3, "1004\tx"), (15, "oops"), (29, "1056\t1\t2"), (30, "10")] {
+    for (line, bad) in [(2, "1002"), (30, "1058\t"), (3, "1004\tx"), (15, "oops"), (29, "1056\t1\t2"), (30, "10")] {
         let mut lines = Vec::from_iter(axis(30).iter().map(|band| format!("{band}\t0.5")));
         lines[line - 1] = bad.into();
         assert!(refusal(lines.join("\n").as_bytes()).contains(&format!("line {line} ")), "{bad}");

@@ -1,7 +1,7 @@
 //! JCAMP-DX: blocks of `##LABEL= value` records, each from a `##TITLE` to an `##END`, perhaps within a linking block.
 
 use super::{
-    INTERFEROGRAM, MOST_BANDS, Quantity, Spectra, Spectrum, Unit, asdf, check_bands, even_axis,
+    INTERFEROGRAM, MOST_BANDS, Quantity, Spectra, Spectrum, asdf, check_bands, even_axis,
     text::{lines_of, text_of},
     words::{mentions, quantity_in, unit_in},
 };
@@ -137,8 +137,7 @@ impl Block {
         ensure!(count == stated, "it is cut short or damaged: it states {stated} values and has {count}");
         let factor = self.number("YFACTOR", Some(1.0))?;
         values.iter_mut().for_each(|value| *value *= factor);
-        let units = self.text("XUNITS");
-        let unit = if mentions(units, &["micro"]) { Some(Unit::Micrometres) } else { unit_in(units) };
+        let unit = unit_in(self.text("XUNITS"));
         Ok(Spectrum { axis, values, unit, quantity: quantity_in(self.text("YUNITS")) })
     }
 }

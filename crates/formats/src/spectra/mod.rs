@@ -8,7 +8,7 @@ mod omnic;
 mod opus;
 mod spc;
 mod text;
-mod words;
+pub mod words;
 
 use sg_core::{Error, Result, ensure};
 

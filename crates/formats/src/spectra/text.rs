@@ -3,7 +3,7 @@
 
 use super::{
     HEAD_BYTES, INTERFEROGRAM, MOST_BANDS, Quantity, Spectra, Spectrum, Unit, check_bands,
-    words::{mentions, names_reference, quantity_in, unit_in},
+    words::{is_auxiliary, mentions, names_axis, names_reference, quantity_in, unit_in},
 };
 use crate::{decoded, number::Decimals};
 use sg_core::{Error, Result, ensure};
@@ -14,10 +14,13 @@ const MOST_COLUMNS: usize = 7;
 const LONGEST_LINE: usize = 400;
 const PREAMBLE_LINES: usize = 200;
 const FEWEST_ROWS: usize = 3;
+const LOWEST_BAND: f64 = 100.0;
 /// More rows than any list of coefficients in a preamble has.
 const SECOND_BLOCK_ROWS: usize = 10;
 /// Ocean Optics puts this before the data, in any language, and in most of its programs after it too.
 const OCEAN_MARK: &str = ">>>>>";
+/// What the first two lines of an Ocean Optics, NIRscan or InnoSpectra file say.
+const OPENINGS: &[&str] = &["spectrasuite", "ooibase", "jaz data", ".txt node", "host date-time", "scan config info"];
 /// An instrument's last band lies this close to the end of the range that was asked of it, in nm.
 const END_TOLERANCE: f64 = 15.0;
 
@@ -35,7 +38,8 @@ pub fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
 fn cells_of(line: &str) -> Vec<&str> {
     let line = line.trim_matches([' ', '\x1a']);
     let separator = ["\t", ";", "|", "\",\"", ", "].into_iter().find(|separator| line.contains(separator));
-    let spaced = || line.contains(' ') && line.split_whitespace().all(|cell| value_of(cell).is_some());
+    let spaced =
+        || line.contains(' ') && line.split_whitespace().all(|cell| value_of(cell.trim_matches('"')).is_some());
     let mut cells: Vec<&str> = match separator {
         Some(separator) => line.split(separator).collect(),
         None if spaced() => line.split_whitespace().collect(),
@@ -48,9 +52,11 @@ fn cells_of(line: &str) -> Vec<&str> {
 
 /// NaN for the ways in which programs write that there is no value.
 fn value_of(cell: &str) -> Option<f64> {
-    const NONE: [&str; 11] =
-        ["nan", "#nan", "na", "n/a", "#n/a", "inf", "infinity", "∞", "\u{fffd}", "1.#inf", "1.#ind"];
-    let is_none = || NONE.iter().any(|word| cell.trim_start_matches(['-', '+']).eq_ignore_ascii_case(word));
+    const NONE: &[&str] = &["", "nan", "#nan", "na", "n/a", "#n/a", "inf", "infinity", "∞", "\u{fffd}", "非數值"];
+    let is_none = || {
+        let word = cell.trim_start_matches(['-', '+']).to_ascii_lowercase();
+        NONE.contains(&word.as_str()) || ["1.#", "1,#", "nan("].iter().any(|start| word.starts_with(start))
+    };
     Decimals::EITHER.parse(cell.as_bytes()).or_else(|| is_none().then_some(f64::NAN))
 }
 
@@ -61,6 +67,8 @@ struct Block {
     lines: [usize; 2],
     /// Whether a decimal point was seen, and a decimal comma.
     marks: [bool; 2],
+    /// Whether commas divide it into whole numbers, so that some of them could be decimal marks.
+    could_be_split: bool,
 }
 
 impl Block {
@@ -68,11 +76,33 @@ impl Block {
         self.columns[0].len()
     }
 
-    /// Whether the first column runs one way, but for the overlaps of spliced detectors.
-    fn has_axis(&self) -> bool {
-        let steps = || self.columns[0].windows(2);
+    /// Whether a column runs one way, but for the overlaps of spliced detectors, or for decimals that are split off.
+    fn is_axis(&self, column: usize) -> bool {
+        let steps = || self.columns[column].windows(2);
         let (up, down) = (steps().filter(|s| s[0] < s[1]).count(), steps().filter(|s| s[0] > s[1]).count());
-        self.rows() >= FEWEST_ROWS && 10 * up.max(down) >= 9 * (self.rows() - 1)
+        self.rows() >= FEWEST_ROWS
+            && (10 * up.max(down) >= 9 * (self.rows() - 1)
+                || self.could_be_split && up.min(down) == 0 && up.max(down) >= SECOND_BLOCK_ROWS)
+    }
+
+    fn is_numbered(&self) -> bool {
+        let first = &self.columns[0];
+        first.windows(2).all(|pair| (pair[1] - pair[0]).abs() == 1.0) && first.iter().any(|&band| band <= 1.0)
+    }
+
+    /// Its headings, after dropping a column of row or pixel numbers that stands before the axis.
+    fn take_headings(&mut self, preamble: &[&str]) -> Vec<String> {
+        let mut headings = headings_of(preamble, self.columns.len());
+        let is_headed = headings.iter().any(|heading| !heading.is_empty());
+        self.could_be_split &= !is_headed && self.columns.len() > 2;
+        let could_be_bands = || self.is_numbered() && self.columns[1].iter().all(|&band| band >= LOWEST_BAND);
+        let second_is_axis = self.is_axis(1) && (names_axis(&headings[1]) || could_be_bands());
+        if self.columns.len() > 2 && second_is_axis && !names_axis(&headings[0]) && !self.could_be_split {
+            self.columns.remove(0);
+            // R gives its row names no heading.
+            headings = if is_headed { headings.split_off(1) } else { headings_of(preamble, self.columns.len()) };
+        }
+        headings
     }
 }
 
@@ -83,8 +113,16 @@ fn find_block(text: &str) -> (Option<Block>, Option<usize>) {
     let lines = lines_of(text).filter(|(_, line)| line.len() > LONGEST_LINE || !is_comment(line));
     for (number, line) in lines.chain([(0, "")]) {
         let cells = if line.len() > LONGEST_LINE { Vec::new() } else { cells_of(line) };
-        let row: Option<Vec<f64>> = cells.iter().map(|cell| value_of(cell)).collect();
-        let row = row.filter(|row| (2..=MOST_COLUMNS).contains(&row.len()) && row[0].is_finite());
+        let mut row: Option<Vec<f64>> = cells.iter().map(|cell| value_of(cell)).collect();
+        // A separator with nothing after it is how a missing value is written, unless the file breaks off there.
+        let ends_blank = line.trim_end_matches(' ').ends_with([',', ';', '\t', '|']) && !text.ends_with(line);
+        if let Some(row) = row.as_mut().filter(|_| ends_blank) {
+            row.resize(row.len().max(current.as_ref().map_or(2, |block| block.columns.len())), f64::NAN);
+        }
+        let could_be_split =
+            line.contains(',') && !line.contains(", ") && !cells.iter().any(|cell| cell.contains(['.', ',']));
+        let most = if could_be_split { 2 * MOST_COLUMNS } else { MOST_COLUMNS };
+        let row = row.filter(|row| (2..=most).contains(&row.len()) && row[0].is_finite());
         if let Some(ended) = current.take_if(|block| row.as_ref().is_none_or(|row| row.len() != block.columns.len())) {
             let is_longer = longest.as_ref().is_none_or(|block| ended.rows() > block.rows());
             let lesser = if is_longer { longest.replace(ended) } else { Some(ended) };
@@ -95,17 +133,19 @@ fn find_block(text: &str) -> (Option<Block>, Option<usize>) {
             columns: vec![Vec::new(); row.len()],
             lines: [number; 2],
             marks: [false; 2],
+            could_be_split,
         });
         block.lines[1] = number;
+        block.could_be_split &= could_be_split;
         block.columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
         for (seen, mark) in block.marks.iter_mut().zip(['.', ',']) {
-            *seen |= cells.iter().any(|cell| cell.contains(mark));
+            *seen |= cells.iter().any(|cell| cell.contains(mark) && !cell.contains('#'));
         }
         if block.rows() > MOST_BANDS {
             return (current, None);
         }
     }
-    (longest.filter(Block::has_axis), rival)
+    (longest.filter(|block| block.is_axis(0)), rival)
 }
 
 /// The lines above a block, nearest first.
@@ -119,7 +159,7 @@ fn preamble_of<'a>(text: &'a str, block: &Block) -> Vec<&'a str> {
 fn headings_of(preamble: &[&str], width: usize) -> Vec<String> {
     let cells = |line: &&str| -> Option<Vec<String>> {
         let line = line.trim_start_matches(['#', '%']);
-        let splits = [cells_of(line), line.split_whitespace().collect()];
+        let splits = [cells_of(line), line.split_whitespace().map(|cell| cell.trim_matches('"')).collect()];
         Some(splits.into_iter().find(|cells| cells.len() == width)?.into_iter().map(String::from).collect())
     };
     let mut rows: Vec<_> = preamble.iter().take(2).map_while(cells).collect();
@@ -135,27 +175,36 @@ fn finished_column(columns: &[Vec<f64>], headings: &[String]) -> Option<(usize, 
     if columns.len() == 2 {
         return Some((1, quantities[1]));
     }
+    // Cary gives each sample its own axis.
+    if names_axis(&headings[0]) && headings[1..].contains(&headings[0]) {
+        return None;
+    }
     // Jaz heads its columns W, D, R, S and P, for processed.
     if headings[0] == "W" {
         let column_of = |letter| headings.iter().position(|heading| heading == letter);
         return column_of("P").map(|column| (column, None)).or(column_of("S").map(|at| (at, Some(Quantity::Counts))));
     }
-    let is_finished = |&column: &usize| quantities[column].is_some_and(|quantity| quantity != Quantity::Counts);
+    let is_finished = |&column: &usize| {
+        quantities[column].is_some_and(|quantity| quantity != Quantity::Counts) && !is_auxiliary(&headings[column])
+    };
     let finished: Vec<usize> = (1..columns.len()).filter(is_finished).collect();
     let samples: Vec<usize> = (1..columns.len()).filter(|&column| !names_reference(&headings[column])).collect();
     let beside_signals = quantities[1..].contains(&Some(Quantity::Counts))
-        || samples.len() < columns.len() - 1
+        || headings[1..].iter().any(|heading| is_auxiliary(heading))
         || finished.len() == columns.len() - 1;
     match finished[..] {
         [first, ref rest @ ..] if beside_signals && rest.iter().all(|&at| quantities[at] != quantities[first]) => {
             Some((first, quantities[first]))
         }
-        _ => worked_out_column(columns).or((samples.len() == 1).then(|| (samples[0], Some(Quantity::Counts)))),
+        _ => {
+            worked_out_column(columns, &samples).or((samples.len() == 1).then(|| (samples[0], Some(Quantity::Counts))))
+        }
     }
 }
 
 /// Whatever the headings say: a column that is the ratio of two others, less a dark one, or that ratio's absorbance.
-fn worked_out_column(columns: &[Vec<f64>]) -> Option<(usize, Option<Quantity>)> {
+/// It is one of `samples`, since a reference is such a ratio too.
+fn worked_out_column(columns: &[Vec<f64>], samples: &[usize]) -> Option<(usize, Option<Quantity>)> {
     type Form = fn(f64) -> f64;
     const PROBES: usize = 20;
     let rows = columns[0].len();
@@ -181,7 +230,7 @@ fn worked_out_column(columns: &[Vec<f64>]) -> Option<(usize, Option<Quantity>)> 
     }
     // A ratio times its reference is the sample, so several columns may fit; signals are the larger.
     let size = |column: usize| probes().map(|row| columns[column][row].abs()).sum::<f64>();
-    fits.into_iter().min_by(|a, b| size(a.0).total_cmp(&size(b.0)))
+    fits.into_iter().filter(|fit| samples.contains(&fit.0)).min_by(|a, b| size(a.0).total_cmp(&size(b.0)))
 }
 
 fn is_ocean(line: &str) -> bool {
@@ -191,22 +240,37 @@ fn is_ocean(line: &str) -> bool {
 pub fn recognises(head: &[u8]) -> bool {
     let text = text_of(head);
     let whole_lines = if head.len() < HEAD_BYTES { text.len() } else { text.rfind(['\n', '\r']).unwrap_or(0) };
-    find_block(&text[..whole_lines]).0.is_some_and(|block| {
-        let headings = headings_of(&preamble_of(&text, &block), block.columns.len());
-        let names_samples = headings[0].eq_ignore_ascii_case("id") || mentions(&headings[0], &["sample", "_id"]);
-        let are_ids =
-            names_samples && !headings[0].contains(':') && block.columns[0].iter().all(|id| id.fract() == 0.0);
-        !are_ids && finished_column(&block.columns, &headings).is_some()
-    })
+    let Some(mut block) = find_block(&text[..whole_lines]).0 else { return is_only_preamble(&text) };
+    let headings = block.take_headings(&preamble_of(&text, &block));
+    let names_samples = headings[0].eq_ignore_ascii_case("id") || mentions(&headings[0], &["sample", "_id"]);
+    let are_ids = names_samples && !headings[0].contains(':') && block.columns[0].iter().all(|id| id.fract() == 0.0);
+    let is_one_spectrum =
+        || block.columns.len() <= MOST_COLUMNS && finished_column(&block.columns, &headings).is_some();
+    block.could_be_split || (!are_ids && is_one_spectrum())
+}
+
+/// An instrument's opening lines, and no row of a table under them.
+fn is_only_preamble(text: &str) -> bool {
+    let is_row = |line: &str| {
+        cells_of(line).into_iter().filter_map(value_of).filter(|value| value.is_finite()).count() > MOST_COLUMNS
+    };
+    lines_of(text).take(2).any(|(_, line)| mentions(line, OPENINGS)) && !lines_of(text).any(|(_, line)| is_row(line))
 }
 
 pub fn read(file: &[u8]) -> Result<Spectra> {
     let text = text_of(file);
     let (block, rival) = find_block(&text);
-    let block = block.ok_or(Error("its first column is not an axis that runs one way".into()))?;
+    ensure!(block.is_some() || !is_only_preamble(&text), "it is cut short: it ends before its spectrum; copy it again");
+    let mut block = block.ok_or(Error("its first column is not an axis that runs one way".into()))?;
     check_bands(block.rows())?;
     let preamble = preamble_of(&text, &block);
-    let headings = headings_of(&preamble, block.columns.len());
+    let width = block.columns.len();
+    let headings = block.take_headings(&preamble);
+    ensure!(
+        !block.could_be_split,
+        "line {} has {width} whole numbers under no headings, so its commas could be decimal marks too; export it with decimal points or semicolons, or head each column",
+        block.lines[0]
+    );
     check_whole(&text, &block, &preamble)?;
     if let Some(line) = rival {
         let first = block.lines[0];
@@ -218,8 +282,7 @@ pub fn read(file: &[u8]) -> Result<Spectra> {
         block.marks != [true; 2],
         "its numbers have both points and commas, so either could mark thousands; write them with one decimal mark"
     );
-    let is_numbered = block.columns[0].windows(2).all(|pair| (pair[1] - pair[0]).abs() == 1.0)
-        && block.columns[0].iter().any(|&band| band <= 1.0);
+    let is_numbered = block.is_numbered();
     ensure!(!(is_numbered && is_interferogram(&block.columns[1])), "{INTERFEROGRAM}");
 
     let (column, quantity) =
@@ -235,8 +298,9 @@ pub fn read(file: &[u8]) -> Result<Spectra> {
     });
     let unit = unit_in(&headings[0]).or(ocean_unit).filter(|_| !is_numbered);
     let mut found = Spectra::default();
-    if block.columns.len() > 2 {
-        found.choice = Some(format!("column {} of {}, \"{}\"", column + 1, block.columns.len(), headings[column]));
+    if width > 2 {
+        let place = column + 1 + width - block.columns.len();
+        found.choice = Some(format!("column {place} of {width}, \"{}\"", headings[column]));
     }
     let (axis, values) = (block.columns[0].clone(), block.columns[column].clone());
     found.push(Spectrum { axis, values, unit, quantity: quantity.or_else(stated) })?;
@@ -254,7 +318,9 @@ fn is_interferogram(values: &[f64]) -> bool {
 fn check_whole(text: &str, block: &Block, preamble: &[&str]) -> Result<()> {
     let axis = &block.columns[0];
     let (rows, last) = (axis.len(), axis[axis.len() - 1]);
-    let first_number = |line: &str| value_of(line.trim_start().split([' ', '\t', ';', ',', '|']).next()?);
+    let first_number = |line: &str| {
+        value_of(line.trim_start().split([' ', '\t', ';', ',', '|']).next().filter(|cell| !cell.is_empty())?)
+    };
     let above = lines_of(text).take_while(|(number, _)| *number < block.lines[0]).last();
     let below = || lines_of(text).skip_while(|(number, _)| *number <= block.lines[1]);
     let continues = |line: &str| {
@@ -268,13 +334,14 @@ fn check_whole(text: &str, block: &Block, preamble: &[&str]) -> Result<()> {
     }
     let closed = below().next().is_some_and(|(_, line)| is_ocean(line));
     let above_mark = preamble.iter().skip_while(|line| !is_ocean(line)).nth(1).filter(|_| !closed);
-    let pixels =
-        above_mark.filter(|line| mentions(line, &["xel"])).and_then(|line| value_of(line.rsplit(':').next()?.trim()));
+    let pixels = above_mark
+        .filter(|line| mentions(line, &["xel"]))
+        .and_then(|line| Decimals::EITHER.parse(line.rsplit(':').next()?.as_bytes()));
     if let Some(pixels) = pixels {
         ensure!(rows as f64 >= pixels, "it is cut short: it states {pixels} pixels and has {rows}; copy it again");
     }
     let end_line = preamble.iter().find(|line| line.to_lowercase().starts_with("end wavelength"));
-    if let Some(end) = end_line.and_then(|line| value_of(cells_of(line).get(1)?)) {
+    if let Some(end) = end_line.and_then(|line| Decimals::EITHER.parse(cells_of(line).get(1)?.as_bytes())) {
         let reached = last.max(axis[0]);
         ensure!(reached >= end - END_TOLERANCE, "it is cut short: it ends at {reached} nm, not {end}; copy it again");
     }
