@@ -4,8 +4,9 @@ use sg_core::{Result, Rows, ensure};
 
 /// Padding ends in a jump this many times the next step, where a baseline of zeros rises smoothly.
 const JUMP: f64 = 4.0;
-/// This many repeats of a value are padding, where rounding would leave some in the next bands too.
-const REPEATS: usize = 3;
+/// Repeats over this share of the bands are padding. Rounding and saturation leave a few, and more in the next bands.
+const REPEATED: f64 = 0.03;
+const FEWEST_REPEATS: usize = 3;
 const NEXT_BANDS: usize = 8;
 
 /// At the bands `probes`: each row's root mean square, and then each one's correlation with `profile` (0 if either is flat).
@@ -34,6 +35,7 @@ pub fn size_and_likeness(spectra: Rows, probes: &[u32], profile: &[f64]) -> Resu
 /// every row or repeat their neighbour in every row.
 pub fn padding(spectra: Rows, trimmed: bool) -> Vec<u32> {
     let bands = spectra.cols();
+    let fewest = FEWEST_REPEATS.max((REPEATED * bands as f64) as usize);
     let ends = [|band: usize, _: usize| band, |band: usize, bands: usize| bands - 1 - band].map(|inward| {
         let at = |row: &[f64], band: usize| if band < bands { row[inward(band, bands)] } else { f64::NAN };
         let is_idle = |&band: &usize| {
@@ -52,7 +54,7 @@ pub fn padding(spectra: Rows, trimmed: bool) -> Vec<u32> {
             let step = |band: usize| (at(row, band + 1) - at(row, band)).abs();
             let repeats = (invalid..bands).find(|&band| step(band) != 0.0).unwrap_or(bands);
             let stands_out =
-                repeats >= invalid + REPEATS && (repeats..repeats + NEXT_BANDS).all(|band| step(band) > 0.0);
+                repeats >= invalid + fewest && (repeats..repeats + NEXT_BANDS).all(|band| step(band) > 0.0);
             (if stands_out { repeats } else { invalid }) as u32
         };
         spectra.iter().map(own).collect::<Vec<_>>()
