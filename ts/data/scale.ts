@@ -47,13 +47,19 @@ function probesOf(bands: number): Uint32Array {
   return Uint32Array.from(range(count), (probe) => ((probe + 0.5) * bands) / count);
 }
 
-function measured(spectra: Matrix, profile: number[]): { sizes: Float64Array; likenesses: Float64Array } {
+interface Measures {
+  sizes: Float64Array;
+  likenesses: Float64Array;
+}
+
+/** Likeness is to the middle row, if there is no profile. */
+function measured(spectra: Matrix, profile: number[] = probed(rowOf(spectra, spectra.rows >> 1))): Measures {
   const both = native.sizeAndLikeness(spectra, probesOf(spectra.cols), Float64Array.from(profile));
   return { sizes: both.subarray(0, spectra.rows), likenesses: both.subarray(spectra.rows) };
 }
 
-function sizesOf(spectra: Matrix): Float64Array {
-  return measured(spectra, Array.from(probesOf(spectra.cols))).sizes;
+function probed(spectrum: Float64Array): number[] {
+  return Array.from(probesOf(spectrum.length), (band) => spectrum[band]);
 }
 
 function paddedRows(spectra: Matrix): (row: number) => boolean {
@@ -78,7 +84,7 @@ function scaleOf(spectra: Matrix, sizes: Float64Array): Scale | undefined {
 }
 
 /** Fails if several rows are far larger than several others, or their mirror images. One such row is an outlier. */
-function checkOneScale(name: string, spectra: Matrix, sizes: Float64Array, places: string[]): void {
+function checkOneScale(name: string, spectra: Matrix, { sizes, likenesses }: Measures, places: string[]): void {
   const order = range(sizes.length)
     .filter((row) => sizes[row] > 0)
     .sort((a, b) => sizes[a] - sizes[b]);
@@ -100,18 +106,13 @@ function checkOneScale(name: string, spectra: Matrix, sizes: Float64Array, place
       'put all on one scale: percent, fractions, absorbance or raw counts',
     );
 
-  const usual = rowOf(spectra, middle(order));
-  const { likenesses } = measured(
-    spectra,
-    Array.from(probesOf(spectra.cols), (band) => usual[band]),
-  );
   const [fewer, more] = [1, -1]
     .map((side) => order.filter((row) => side * likenesses[row] > MIRRORED.likeness))
     .sort((a, b) => a.length - b.length);
   if (fewer.length < 2 || fewer.length + more.length < MIRRORED.share * order.length) return;
   // Classes may slope in opposite ways too, but a conversion does not then put one among the other.
   const rest = takeRows(spectra, more);
-  const scale = scaleOf(rest, sizesOf(rest));
+  const scale = scaleOf(rest, measured(rest).sizes);
   const converts = (row: number): unknown =>
     scale && conversionOf(rowOf(spectra, row), scale, { size: 1, likeness: 0 });
   if (2 * fewer.filter(converts).length >= fewer.length)
@@ -122,9 +123,9 @@ function checkOneScale(name: string, spectra: Matrix, sizes: Float64Array, place
 export function withScales(samples: Samples, forTraining: boolean): Samples {
   const inputs = samples.inputs.map(({ spec, frame }): Input => {
     if (spec.kind !== 'spectrum' || frame.kind !== 'table') return { spec, frame };
-    const sizes = sizesOf(frame);
-    if (forTraining && !spec.perPixel) checkOneScale(spec.name, frame, sizes, samples.places);
-    return { spec: { ...spec, scale: scaleOf(frame, sizes) }, frame };
+    const measures = measured(frame);
+    if (forTraining && !spec.perPixel) checkOneScale(spec.name, frame, measures, samples.places);
+    return { spec: { ...spec, scale: scaleOf(frame, measures.sizes) }, frame };
   });
   return { ...samples, inputs };
 }
@@ -169,9 +170,9 @@ export function scaleFindings(inputs: readonly Input[]): Map<number, ScaleFindin
 }
 
 function conversionOf(spectrum: Float64Array, scale: Scale, fits: typeof FITS = FITS): string | undefined {
-  const probed = Array.from(probesOf(spectrum.length), (band) => spectrum[band]);
-  const data = Float64Array.from(CONVERSIONS.flatMap(([, , convert]) => probed.map(convert)));
-  const { sizes, likenesses } = measured({ data, rows: CONVERSIONS.length, cols: probed.length }, scale.profile);
+  const values = probed(spectrum);
+  const data = Float64Array.from(CONVERSIONS.flatMap(([, , convert]) => values.map(convert)));
+  const { sizes, likenesses } = measured({ data, rows: CONVERSIONS.length, cols: values.length }, scale.profile);
   const fitting = CONVERSIONS.filter(
     (_, row) =>
       sizes[row] >= scale.sizes[0] / fits.size &&
