@@ -92,7 +92,7 @@ export const cubeCases = [
         [repeated(2), BANDS, SAMPLES],
         decodeModel(model.toBytes(), '').content.members,
       ];
-      const peer = timePeer('map_linear', estimator.state, { path, white, dark, shape });
+      const peer = timePeer('map_linear', estimator.state, { path, white, dark, shape, out: join(WORK, 'peer-map') });
       const ours = timeProcess(onOneCore([process.execPath, ...mapping('1')]));
       rmSync(path);
       assertClose(

@@ -43,8 +43,10 @@ def slic(image, width, channels, side, compactness):
     return lambda: segmentation.slic(image, convert2lab=False, **settings)
 
 
-def map_linear(path, white, dark, shape, mean, weights, offsets):
-    """Calibration, SNV and a linear model, line by line over a BIL file."""
+def map_linear(path, white, dark, out, shape, mean, weights, offsets):
+    """Calibration, the four masks, SNV and a linear model, line by line over a BIL file; then the raster and a picture."""
+    import cv2
+
     cube = np.memmap(path, np.uint16, "r", shape=tuple(shape))
     white, dark = (np.fromfile(file, np.uint16).reshape(-1, *shape[1:]).mean(0, dtype=np.float32) for file in (white, dark))
     gain, weights = 1 / (white - dark), weights.reshape(len(offsets), -1)
@@ -52,8 +54,16 @@ def map_linear(path, white, dark, shape, mean, weights, offsets):
 
     def classes(line):
         spectra = (line - dark) * gain
-        spectra -= spectra.mean(0)
+        level = spectra.mean(0)
+        kept = (level >= 0.05) & (level <= 1) & (line.max(0) < 4095)
+        spectra -= level
         deviation = np.sqrt(np.einsum("ij,ij->j", spectra, spectra) / (shape[1] - 1))
-        return (weights @ spectra / deviation + offsets).argmax(0)
+        return ((weights @ spectra / deviation + offsets).argmax(0) + 1).astype(np.uint8) * kept
 
-    return lambda: np.bincount(np.concatenate([classes(line) for line in cube]))
+    def work():
+        raster = np.stack([classes(line) for line in cube])
+        raster.tofile(f"{out}.img")
+        cv2.imwrite(f"{out}.png", np.array([[200] * 3, [255, 0, 0], [0, 255, 0], [0, 0, 255]], np.uint8)[raster[::2, ::2]])
+        return np.bincount(raster.ravel())[1:]
+
+    return work

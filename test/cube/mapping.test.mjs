@@ -6,6 +6,7 @@ import { classColor, MASKED } from '../../dist/cube/colors.js';
 import { readCubeHeader } from '../../dist/data/cube/header.js';
 import { readLabels } from '../../dist/data/cube/labels.js';
 import { compare, createDataset, loadModel, readDataset, train } from '../../dist/index.js';
+import { linearFormOf } from '../../dist/model/linear-form.js';
 import { native } from '../../dist/native/addon.js';
 import { range, sum } from '../../dist/support/lists.js';
 import { normal, seeded } from '../../dist/support/random.js';
@@ -133,9 +134,9 @@ describe('a class for each cube', () => {
     ]);
   });
 
-  test('with one cube to a class, the estimate says what it cannot tell', async () => {
+  test('with one cube to a class, there is no estimate, and a note says why', async () => {
     const model = await train(await readDataset(pieces(2), options), { recipe: 'pixel-svm', folds: 2 });
-    expect(model.validation.scheme).toMatch(/spatial blocks.*not for new ones/);
+    expect([model.validation, model.notes.join()]).toEqual([null, expect.stringContaining('not validated')]);
     await expectError(
       () =>
         model.predict({
@@ -173,6 +174,79 @@ test('labels that have nothing to do with the spectra score at chance, though ne
   const recipe = { branches: [{ input: 'spectrum', steps: [] }], estimator: { step: 'knn', k: 1 } };
   const { validation } = await train(createDataset({ inputs: { cube: [cube] }, target }), { recipe, pixels: 2000 });
   expect(validation.accuracy).toBeLessThan(0.7);
+});
+
+describe('cubes of animals whose labels mean nothing', () => {
+  const random = seeded(8);
+  const recipe = {
+    branches: [{ input: 'spectrum', steps: [{ step: 'superpixels' }] }],
+    estimator: { step: 'knn', k: 1 },
+  };
+  const scans = range(12).flatMap((animal) => {
+    const own = meat(0, random, 0.03);
+    return range(2).map((scan) =>
+      writeCube(path(`animal${animal}-${scan}.hdr`), { samples: 12, lines: 12, axis: AXIS }, () =>
+        own.map((value) => value + 0.004 * normal(random)),
+      ),
+    );
+  });
+  const trained = (cube, target, id) => train(createDataset({ inputs: { cube }, target, id }), { recipe, pixels: 600 });
+  const single = scans.filter((_, place) => place % 2 === 0);
+
+  test('repeated scans stay in one fold without --group', async () => {
+    const id = scans.map((_, place) => `animal ${place >> 1}`);
+    const { validation } = await trained(
+      scans,
+      scans.map((_, place) => 'ab'[(place >> 1) % 2]),
+      id,
+    );
+    expect(validation.scheme).toContain('keeping 12 groups of cubes whole');
+    expect(validation.accuracy).toBeLessThan(0.8);
+  });
+
+  test('a rare class does not split cubes', async () => {
+    const { validation } = await trained(
+      single,
+      single.map((_, place) => (place < 2 ? 'rare' : 'usual')),
+    );
+    expect(validation.scheme).toContain('cubes whole');
+  });
+});
+
+test('one small painted patch to a class is enough', async () => {
+  const cube = writeScan(path, 'dabs', { samples: 120, lines: 120 }, (x) => Number(x >= 60));
+  const dabAt = (x, y) => (y < 4 || y >= 14 ? 0 : x >= 4 && x < 14 ? 1 : x >= 70 && x < 80 ? 2 : 0);
+  const target = [await writeLabels(path('dabs.png'), 120, 120, dabAt)];
+  const data = createDataset({ inputs: { cube: [{ path: cube.cube, white: cube.white, dark: cube.dark }] }, target });
+  expect((await train(data, { recipe: 'pls' })).validation.accuracy).toBeGreaterThan(0.95);
+});
+
+test.each([
+  [[{ step: 'snv' }, { step: 'savgol', derivative: 1 }, { step: 'standardize' }], { step: 'pls', components: 3 }],
+  [
+    [
+      { step: 'crop', ranges: '560:900' },
+      { step: 'pca', components: 4 },
+    ],
+    { step: 'ridge', shrinkage: 0.01 },
+  ],
+])('a linear model maps each pixel as it predicts it: %j', async (steps, estimator) => {
+  const random = seeded(3);
+  const amounts = range(40).map(() => 2 * random());
+  const data = createDataset({
+    inputs: { spectrum: { axis: AXIS, values: amounts.map((amount) => meat(amount, random)) } },
+    target: amounts,
+  });
+  const model = await train(data, { recipe: { branches: [{ input: 'spectrum', steps }], estimator }, validate: false });
+  const pixels = range(37 * 3).map(() => meat(2 * random(), random));
+  const cube = writeCube(path('linear.hdr'), { samples: 37, lines: 3, axis: AXIS }, (x, y) => pixels[37 * y + x]);
+  const predictions = await model.predict(pixels.map((spectrum) => ({ spectrum })));
+  expect(await linearFormOf(model.open.content, model.inputs[0])).toBeDefined();
+  expectClose(
+    (await model.map(cube)).values,
+    predictions.map(({ prediction }) => prediction),
+    1e-4,
+  );
 });
 
 test('texture tells apart two meats with the same spectra', async () => {

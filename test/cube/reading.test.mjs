@@ -12,7 +12,7 @@ import { folderTable, inspect } from '../../dist/index.js';
 import { native } from '../../dist/native/addon.js';
 import { range, sum } from '../../dist/support/lists.js';
 import { seeded } from '../../dist/support/random.js';
-import { AXIS, meat, TYPES, writeCube, writeLabels, writeScan } from '../support/cubes.mjs';
+import { AXIS, meat, TYPES, writeCube, writeLabels, writePaletteLabels, writeScan } from '../support/cubes.mjs';
 import { expectClose, expectError, SAMPLES, scratch } from '../support/helpers.mjs';
 
 const path = scratch();
@@ -184,6 +184,9 @@ test.each([
   ['marbled meat that fills the frame', (x, y) => (x % 9 === 4 && y % 7 > 1 ? 0.8 : 0.2), undefined],
   ['meat on a grey belt', (x, y) => (Math.hypot(x - 15, y - 15) < 9 ? 0.5 : 0.2), 0.2],
   ['one meat that fills the frame', () => 0.3, undefined],
+  ['a little fat on a white tray', (x, y) => (Math.hypot(x - 15, y - 15) > 12 ? 0.9 : x < 8 ? 0.65 : 0.25), 0.9],
+  ['a little lean in fat', (x, y) => (Math.hypot(x - 15, y - 15) > 12 ? 0.03 : x < 8 ? 0.22 : 0.65), 0.03],
+  ['meat that covers two corners of a black belt', (_, y) => (y > 18 ? 0.03 : 0.4), 0.03],
 ])('the background of %s', (name, levelAt, backdrop) => {
   const random = seeded(2);
   const cube = writeCube(path('backdrop.hdr'), { samples: 30, lines: 30, axis: AXIS }, (x, y) =>
@@ -247,11 +250,39 @@ test('label images in grey, 16 bits and colour; one of another size is refused',
   expect(await readLabels(grey, header, ['lamb', 'fat'])).toEqual({ pixels, names: ['lamb', 'fat', '4'] });
   expect(await readLabels(path('wide.png'), header)).toEqual({ pixels, names: ['1', '2', '400'] });
   expect(await readLabels(path('colour.png'), header)).toEqual({ pixels, names: ['#ff0000', '#000009', '7'] });
+  await expectError(() => readLabels(path('colour.png'), header, ['lamb', 'fat']), 'BAD_TARGET', /painted in colours/);
   await expectError(
     async () => readLabels(await writeLabels(path('other.png'), 2, 3, () => 1), header),
     'BAD_TARGET',
     /other.png is 2 x 3 px/,
   );
+});
+
+test('a coloured belt that surrounds the meat is background', () => {
+  const isMeat = (x, y) => Math.hypot(x - 15, y - 15) < 9;
+  const cube = writeCube(path('blue.hdr'), { samples: 30, lines: 30, axis: AXIS }, (x, y) =>
+    AXIS.map((_, band) => (isMeat(x, y) ? 0.3 + band / 80 : 0.45 - band / 60)),
+  );
+  expect(read({ path: cube }).states).toEqual(
+    range(900).map((at) => (isMeat(at % 30, Math.floor(at / 30)) ? 'kept' : 'background')),
+  );
+});
+
+test('12 bits that are shifted to fill 16 saturate at 65,520', () => {
+  const cube = small('shifted', { type: 12 }, (x, y) => [30_000, x + y === 0 ? 65_520 : 31_000, 32_000]);
+  expect(read({ path: cube, background: 'none' }).states).toEqual(['saturated', ...Array(5).fill('kept')]);
+});
+
+test("a palette's places are the classes, whatever colour stands for unlabelled", async () => {
+  const header = readCubeHeader(small('labelled'));
+  const png = await writePaletteLabels(path('palette.png'), 3, [0, 2, 1, 0, 1, 1], [0xffffff, 0xff0000, 0x00ff00]);
+  expect(await readLabels(png, header, ['lamb', 'fat'])).toEqual({
+    pixels: Uint8Array.of(0, 1, 2, 0, 2, 2),
+    names: ['fat', 'lamb'],
+    colors: ['#00ff00', '#ff0000'],
+  });
+  const greys = await writePaletteLabels(path('greys.png'), 3, [0, 2, 1, 0, 1, 1], [0, 0x050505, 0x030303]);
+  expect((await readLabels(greys, header)).names).toEqual(['3', '5']);
 });
 
 test('the table of a folder pairs cubes with their references', async () => {

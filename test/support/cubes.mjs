@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
+import { crc32, deflateSync } from 'node:zlib';
 import sharp from 'sharp';
-import { range } from '../../dist/support/lists.js';
+import { chunks, range } from '../../dist/support/lists.js';
 import { normal, seeded } from '../../dist/support/random.js';
 
 export const TYPES = {
@@ -62,6 +63,28 @@ export async function writeLabels(path, width, height, valueAt) {
   await sharp(pixels, { raw: { width, height, channels: 1 } })
     .toColourspace('b-w')
     .toFile(path);
+  return path;
+}
+
+export function writePaletteLabels(path, width, indices, palette) {
+  const chunk = (type, data) => {
+    const bytes = Buffer.concat([Buffer.alloc(4), Buffer.from(type), Buffer.from(data), Buffer.alloc(4)]);
+    bytes.writeUInt32BE(data.length);
+    bytes.writeUInt32BE(crc32(bytes.subarray(4, -4)), bytes.length - 4);
+    return bytes;
+  };
+  const lines = chunks(indices, width);
+  const parts = [
+    Buffer.from('\x89PNG\r\n\x1a\n', 'latin1'),
+    chunk('IHDR', [0, 0, 0, width, 0, 0, 0, lines.length, 8, 3, 0, 0, 0]),
+    chunk(
+      'PLTE',
+      palette.flatMap((color) => [color >> 16, color >> 8, color]),
+    ),
+    chunk('IDAT', deflateSync(Uint8Array.from(lines.flatMap((line) => [0, ...line])))),
+    chunk('IEND', []),
+  ];
+  writeFileSync(path, Buffer.concat(parts));
   return path;
 }
 

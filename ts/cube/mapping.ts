@@ -7,6 +7,7 @@ import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { scaleFindings } from '../data/scale.js';
 import { weightedSum } from '../model/combine.js';
 import type { OpenModel } from '../model/fitted.js';
+import { linearFormOf } from '../model/linear-form.js';
 import type { Scored } from '../model/scoring.js';
 import { mapInOrder } from '../runtime/streams.js';
 import { attempt, fail } from '../support/errors.js';
@@ -60,7 +61,9 @@ export async function startMapping(model: OpenModel, source: CubeSource): Promis
   const { content, workers, file, checksum } = model;
   const spec = pixelInput(model);
   const prepared = await workers.run('prepareCube', { source, spec, segmenting: segmentingOf(content) });
-  const task = { ...prepared, spec, model: { file, checksum, classes: content.classes } };
+  const form = prepared.cube.placement.bands ? undefined : await linearFormOf(content, spec);
+  const folded = form && { ...form, sharpness: content.members[0].sharpness };
+  const task = { ...prepared, spec, folded, model: { file, checksum, classes: content.classes } };
   const strips: Mapping['strips'] = (only = () => true) =>
     mapInOrder(stripsOf(prepared.cube).filter(only), Math.min(workers.threads, MOST_STRIPS_AT_ONCE), async (strip) => ({
       ...strip,

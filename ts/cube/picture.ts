@@ -49,7 +49,10 @@ function painted(
 ): Layer {
   const input = Buffer.alloc(width * height * 3);
   for (let y = 0, at = 0; y < height; y++)
-    for (let x = 0; x < width; x++, at += 3) [input[at], input[at + 1], input[at + 2]] = colorAt(x, y);
+    for (let x = 0; x < width; x++) {
+      const color = colorAt(x, y);
+      for (let channel = 0; channel < 3; channel++) input[at++] = color[channel];
+    }
   return { input, raw: { width, height, channels: 3 }, left, top };
 }
 

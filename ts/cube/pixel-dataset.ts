@@ -7,14 +7,12 @@ import { type Column, cubesOf, takeSamples } from '../data/samples.js';
 import { stackRows } from '../kernels/matrix.js';
 import type { Workers } from '../runtime/workers.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
-import { numbered, placesByKey, sum } from '../support/lists.js';
+import { numbered, sum } from '../support/lists.js';
 import { type OnProgress, startStage } from '../support/progress.js';
-import { counted } from '../support/text.js';
+import { counted, listed } from '../support/text.js';
+import { type CubeGroups, pixelGroups } from './pixel-groups.js';
 import type { PixelSample } from './pixel-sample.js';
 
-const BLOCKS_TO_A_CUBE = 50;
-const SMALLEST_BLOCK = 4;
-const FEWEST_GROUPS = 3;
 /** If more of the painted pixels than this look like backdrop, they are a dark or pale class. */
 const MOST_PAINTED_BACKDROP = 0.02;
 const BACKGROUND = PIXEL_STATES.indexOf('background');
@@ -44,28 +42,26 @@ async function sampleAll(
   );
 }
 
-/** Cubes are the honest groups. With too few of them, it is blocks within each. */
-function groupsOf(
-  data: Dataset,
-  found: PixelSample[],
-  cubes: number[],
-  labels: string[],
-): Pick<Dataset, 'groups' | 'grouping'> {
-  const named = data.roles.group?.length ? data.groups : data.specimens;
-  const whole = cubes.map((cube) => named?.[cube] ?? cube);
-  const spread = placesByKey(labels).filter((rows) => new Set(rows.map((row) => whole[row])).size >= FEWEST_GROUPS);
-  if (named || data.target?.task === 'regress' || spread.length >= 2)
-    return { groups: numbered(whole), grouping: { unit: named ? 'groups of cubes' : 'cubes' } };
-  const blocks = found.flatMap(({ pixels, width, height }, cube) => {
-    const side = Math.max(SMALLEST_BLOCK, Math.sqrt((width * height) / BLOCKS_TO_A_CUBE));
-    return pixels.map((pixel) => [cube, Math.floor((pixel % width) / side), Math.floor(pixel / width / side)].join());
-  });
-  const caveat = `with under ${FEWEST_GROUPS} cubes to a class, this holds for other parts of these scans and not for new ones`;
-  return { groups: numbered(blocks), grouping: { unit: 'spatial blocks', caveat } };
+/** A tool that shrinks a PNG reorders its palette, and would swap the classes of one image against another's. */
+function checkPalettes(found: PixelSample[], sources: CubeSource[]): void {
+  const seen = new Map<string, { color: string; path?: string }>();
+  for (const [cube, { classes }] of found.entries())
+    for (const { name, color } of classes) {
+      if (!color) continue;
+      const first = seen.get(name) ?? { color, path: sources[cube].labels };
+      seen.set(name, first);
+      if (first.color !== color)
+        fail(
+          'BAD_TARGET',
+          `class ${name} is ${first.color} in the palette of ${first.path}, and ${color} in that of ${sources[cube].labels}; save them with one palette, or in RGB`,
+        );
+    }
 }
 
+/** `groups` are those of the cubes, unless they are painted. */
 export async function pixelDataset(
   data: Dataset,
+  groups: CubeGroups | undefined,
   workers: Workers,
   options: PixelOptions,
   notes: Set<string>,
@@ -82,6 +78,7 @@ export async function pixelDataset(
     [spec, sources] = [{ ...spec, background: 'none' }, sources.map((source) => ({ ...source, background: 'none' }))];
     found = await sampleAll(data, sources, spec, workers, options);
   }
+  checkPalettes(found, sources);
   const cubes = found.flatMap(({ pixels }, cube) => pixels.map(() => cube));
   if (cubes.length === 0)
     fail('TOO_FEW_ROWS', `no pixel is both labelled and unmasked in ${sources[0].labels ?? sources[0].path}`);
@@ -115,9 +112,11 @@ export async function pixelDataset(
     { target: name },
     { task, classes: ordered ? classes : undefined },
   );
-  const grouped = groupsOf(data, found, cubes, texts);
-  const byCube = !isPainted && grouped.grouping?.caveat === undefined;
-  const specimens = byCube ? numbered(cubes.map((cube) => data.specimens?.[cube] ?? cube)) : undefined;
+  const { byCube, ...grouped } = pixelGroups(data, groups, { sources, found, cubes, texts });
+  const lost = new Set(found.flatMap(({ classes }) => classes.map(({ name }) => name)));
+  for (const text of texts) lost.delete(text);
+  if (lost.size > 0) notes.add(`never predicted, since all their pixels are masked or flat: ${listed([...lost])}`);
+  const specimens = byCube && !isPainted ? numbered(cubes.map((cube) => data.specimens?.[cube] ?? cube)) : undefined;
   const labelled = isPainted ? ` of the ${sum(found.map(({ labelled }) => labelled))} labelled` : '';
   notes.add(`pixels: ${cubes.length}${labelled}, from ${counted(sources.length, 'cube')} (${describeStates(tally())})`);
   if (isPainted) notes.add(result.notes.find((note) => note.startsWith('target')) as string);

@@ -1,7 +1,7 @@
 // A worker's part of training on pixels: a random sample of one cube's.
 import { meanOf, openCube, pixelsOf } from '../data/cube/cube.js';
 import { readLabels } from '../data/cube/labels.js';
-import { type CubeSource, PIXEL_STATES } from '../data/cube/source.js';
+import { type CubeSource, INVALID, PIXEL_STATES } from '../data/cube/source.js';
 import type { SpectrumSpec } from '../data/inputs.js';
 import { takeRows } from '../kernels/matrix.js';
 import { snv } from '../kernels/spectra.js';
@@ -23,6 +23,7 @@ export interface PixelSample {
   spectra: Float64Array;
   /** From the label image, if there is one. */
   labels?: string[];
+  classes: { name: string; color?: string }[];
   /** How many of the pixels drawn were in each state, and how many there were to draw from. */
   counts: number[];
   labelled: number;
@@ -65,13 +66,17 @@ export async function samplePixels(task: {
   const flat = new Set(native.nonFiniteRows(snv(spectra)));
   const rows = range(kept.length).filter((row) => !flat.has(row));
   const pixels = rows.map((row) => kept[row]);
+  const counts = PIXEL_STATES.map((_, state) => states.filter((own) => own === state).length);
+  counts[0] -= flat.size;
+  counts[INVALID] += flat.size;
   return {
     width,
     height,
     pixels,
     spectra: takeRows(spectra, rows).data,
     labels: image && pixels.map((pixel) => image.names[image.pixels[pixel] - 1]),
-    counts: PIXEL_STATES.map((_, state) => states.filter((own) => own === state).length),
+    classes: image?.names.map((name, place) => ({ name, color: image.colors?.[place] })) ?? [],
+    counts,
     labelled,
   };
 }

@@ -1,21 +1,29 @@
 // A worker's part of mapping: the answers for one strip of a cube.
 import { type Cube, pixelsOf } from '../data/cube/cube.js';
-import { type Patches, PIXEL_STATES } from '../data/cube/source.js';
+import { INVALID, type Patches, PIXEL_STATES } from '../data/cube/source.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { type Matrix, stackRows } from '../kernels/matrix.js';
 import { groupMeans, probabilities } from '../model/combine.js';
 import type { Scorer } from '../model/fitted.js';
+import type { LinearForm } from '../model/linear-form.js';
 import { score } from '../model/scoring.js';
+import { native } from '../native/addon.js';
 import type { ForestSelection } from '../steps/forest-rfe.js';
 import { chunks, range } from '../support/lists.js';
-import { type Segmented, type Strip, type SuperpixelSettings, segmentStrip, texturesOf } from './superpixels.js';
+import {
+  linesOf,
+  type Segmented,
+  type Strip,
+  type SuperpixelSettings,
+  segmentStrip,
+  texturesOf,
+} from './superpixels.js';
 
 /** Spectra are scored about this many values at a time, which the processor's cache holds. */
 const BATCH_VALUES = 1 << 16;
-const READ_VALUES = 1 << 20;
+const READ_VALUES = 1 << 18;
 /** A larger superpixel's vote is taken among about this many of its pixels, evenly spread. */
 const VOTERS = 25;
-const INVALID = PIXEL_STATES.indexOf('invalid');
 
 /** What a model needs of superpixels, if it has them. */
 export interface Segmenting extends SuperpixelSettings {
@@ -35,6 +43,8 @@ export interface StripTask {
   cube: Cube;
   strip: Strip;
   segmenting?: Segmenting & { directions: Float32Array };
+  /** For a model that folds into one product, which is then taken as each line is read. */
+  folded?: LinearForm & { sharpness: number };
 }
 
 export interface MappedStrip {
@@ -46,7 +56,7 @@ export interface MappedStrip {
   totals: Float64Array;
 }
 
-export async function mapStrip({ model, spec, cube, strip, segmenting }: StripTask): Promise<MappedStrip> {
+export async function mapStrip({ model, spec, cube, strip, segmenting, folded }: StripTask): Promise<MappedStrip> {
   const [{ samples }, bands, width] = [cube.header.layout, spec.axis.length, model.classes || 1];
   const size = strip.count * samples;
   const [values, totals] = [new Float32Array(size).fill(Number.NaN), new Float64Array(width)];
@@ -78,6 +88,23 @@ export async function mapStrip({ model, spec, cube, strip, segmenting }: StripTa
     values[pixel] = model.classes > 0 ? best : answers[start];
   };
 
+  const recordAll = (states: Uint8Array, answers: Float64Array, first: number): void => {
+    for (let place = 0, row = 0; place < states.length; place++)
+      record(first + place, states[place], answers, states[place] === 0 ? row++ : -1);
+  };
+  if (folded) {
+    const { weights, offsets, snv, sharpness } = folded;
+    const { states, values: scores } = native.cubeScores(
+      cube.scan,
+      linesOf(strip),
+      Float32Array.from(weights),
+      offsets,
+      snv,
+    );
+    recordAll(states, model.classes > 0 ? probabilities(scores, width, sharpness) : scores, 0);
+    return { values, counts, totals };
+  }
+
   const segmented = segmenting && segmentStrip(cube, strip, segmenting.directions, segmenting);
   const textures = segmented && texturesOf(cube, spec, segmented, segmenting.textureAxis);
   const voters = segmented && segmenting.form === 'superpixel' ? votersOf(segmented) : undefined;
@@ -95,9 +122,7 @@ export async function mapStrip({ model, spec, cube, strip, segmenting }: StripTa
       segmented && wanted.filter((_, place) => states[place] === 0).map((pixel) => segmented.labels[pixel] - 1);
     const answers = await answersOf(spectra, of && textures && { of, textures, axis: segmenting.textureAxis });
     if (voters) ballots.push({ data: answers, rows: wanted.length, cols: width });
-    else
-      for (let place = 0, row = 0; place < wanted.length; place++)
-        record(wanted[place], states[place], answers, states[place] === 0 ? row++ : -1);
+    else recordAll(states, answers, start);
   }
   if (segmented && voters) {
     // The mean of log probabilities is that of the scores, which is the vote that training calibrated.

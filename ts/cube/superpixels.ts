@@ -9,6 +9,7 @@ import { argmax, quantile, range } from '../support/lists.js';
 
 const STRIP_LINES = 120;
 const STRIP_PIXELS = 200_000;
+const FEWEST_ACROSS = 4;
 const SCORE_IMAGES = 5;
 const SURVEYED_PAIRS = 600;
 
@@ -31,6 +32,10 @@ export interface Segmented {
   states: Uint8Array;
   count: number;
   brightness: Float32Array;
+}
+
+export function linesOf({ first, count }: Strip): Uint32Array {
+  return Uint32Array.from(range(count), (line) => first + line);
 }
 
 /** They depend on the cube's size alone, so that a map is the same at any thread count. */
@@ -78,11 +83,11 @@ export function scoreDirections({ header, scan }: Cube): Float32Array {
 
 export function segmentStrip(
   { header, scan }: Cube,
-  { first, count }: Strip,
+  strip: Strip,
   directions: Float32Array,
   settings: SuperpixelSettings,
 ): Segmented {
-  const lines = Uint32Array.from(range(count), (line) => first + line);
+  const [lines, { count }] = [linesOf(strip), strip];
   const { states, brightness, scores } = native.cubeImages(scan, lines, directions);
   const image = {
     data: scores,
@@ -91,7 +96,9 @@ export function segmentStrip(
     channels: directions.length / scan.places.length,
     mask: states.map((state) => Number(state === 0)),
   };
-  return { lines, states, brightness, ...slic(image, settings) };
+  // A tiny cube must not become one superpixel.
+  const side = Math.min(settings.side, Math.max(2, Math.floor(Math.sqrt(image.width * count) / FEWEST_ACROSS)));
+  return { lines, states, brightness, ...slic(image, { ...settings, side }) };
 }
 
 /** Each superpixel's texture at the cube's bands nearest to `textureAxis`. */

@@ -119,6 +119,9 @@ function unitOf(axis: readonly number[], stated: string | undefined): string | u
 function inUnitOf(spec: SpectrumSpec, { header, unit }: Bands): number[] {
   const [[low, high], [first, last]] = [endsOf(spec.axis), endsOf(header)];
   const [own, other] = [unitOf(spec.axis, spec.unit), unitOf(header, unit)];
+  // Bands in µm are read as nm where their unit is stated, and as they stand where it is not.
+  if (!own && other === 'nm' && first > high && first / 1000 < high && last / 1000 > low)
+    return header.map((band) => Number((band / 1000).toPrecision(12)));
   const onlyFitsConverted = (first > high || last < low) && 1e7 / last < high && 1e7 / first > low;
   const converts = own && other ? own !== other : (own ?? other) && onlyFitsConverted;
   return converts ? header.map((band) => 1e7 / band) : header;

@@ -24,7 +24,7 @@ export class Dataset {
   /** Each sample's condition, such as fresh or frozen. */
   readonly conditions?: number[];
   /** @internal For pixels: what their groups are, and why a figure from them may be too good. */
-  readonly grouping?: { unit: string; caveat?: string };
+  readonly grouping?: { unit: string; caveat?: string; whyNoEstimate?: string };
   /** What was taken as what, and what was left out. */
   readonly notes: string[];
 

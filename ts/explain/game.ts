@@ -1,10 +1,9 @@
 // A model as a game: its players, the score that they share, and that score on the background.
 import { joinTables, type Table } from '../data/frame.js';
-import { DISCRIMINANTS } from '../kernels/linear.js';
 import { combine } from '../model/combine.js';
 import type { Member, ModelContent } from '../model/fitted.js';
 import { planScoring } from '../model/scoring.js';
-import { stepNamed } from '../steps/registry.js';
+import { isAffine, stepNamed } from '../steps/registry.js';
 import type { Estimator } from '../steps/step.js';
 import { fail } from '../support/errors.js';
 import { range, sum } from '../support/lists.js';
@@ -12,20 +11,6 @@ import type { Random } from '../support/random.js';
 import { hasMargin, type Machine, marginMachine, margins, scoreMachine, svmMargins } from './machines.js';
 import { type Cut, type Lineup, lineUp } from './players.js';
 import { NodeValues, pathTo, type StepNode } from './values.js';
-
-/** Steps through which a linear model stays linear. */
-const AFFINE: string[] = [
-  'pca',
-  ...DISCRIMINANTS,
-  'standardize',
-  'min-max',
-  'decorrelate',
-  'equalize',
-  'forest-rfe',
-  'spa',
-  'spearman',
-  'svm-rfe',
-];
 
 export interface Game extends Lineup {
   model: ModelContent;
@@ -71,7 +56,7 @@ export async function setUpGame(content: ModelContent, bands?: number): Promise<
     const isLinear = (place: number): boolean =>
       forms[place] !== undefined &&
       !forms[place].gamma &&
-      tails[place].every((node) => AFFINE.includes((nodes[node] as StepNode).step));
+      tails[place].every((node) => isAffine((nodes[node] as StepNode).step));
     return {
       ...{ ...lineup, ...own, background },
       backgroundScores: await scoresOf(own, background),

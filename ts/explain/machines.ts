@@ -4,6 +4,7 @@ import { type Matrix, rowOf } from '../kernels/matrix.js';
 import { type SvmModel, svmDecisions } from '../kernels/svm.js';
 import type { KernelRidgeModel } from '../native/binding.js';
 import type { Fitted } from '../steps/apply.js';
+import { isAffine } from '../steps/registry.js';
 import { range, sum } from '../support/lists.js';
 
 export interface Machine {
@@ -18,19 +19,17 @@ interface SvmState {
   output: { classes: number; deviation: number };
 }
 
-const LINEAR = ['pls', 'lda', 'ridge'];
-
 function matrixOf(data: Float64Array, rows: number): Matrix {
   return { data, rows, cols: data.length / rows };
 }
 
 export function hasMargin({ step }: Fitted): boolean {
-  return [...LINEAR, 'kernel-ridge', 'svm'].includes(step);
+  return isAffine(step) || ['kernel-ridge', 'svm'].includes(step);
 }
 
 /** A machine whose outputs are the estimator's scores, up to a constant. An SVM's class scores are no such sum. */
 export function scoreMachine({ step, state }: Fitted): Machine | undefined {
-  if (LINEAR.includes(step)) {
+  if (isAffine(step)) {
     const { weights, offsets } = state as Linear;
     const outputs = offsets.length;
     const identity = new Float64Array(outputs ** 2).map((_, cell) => Number(cell % (outputs + 1) === 0));

@@ -34,6 +34,8 @@ export async function inspectCube(path: string, given: TableOptions): Promise<In
   const warnings = spare > 0 ? [`the data file has ${counted(spare, 'byte')} more than the header describes`] : [];
   if (isIndex(wavelengths) && bands > 1) warnings.push('the header has no wavelengths; --axis gives them');
   const used = await attempt(() => {
+    // One band is a map or a label raster.
+    if (bands === 1) return;
     const source = { path, white, dark, background };
     const spec = spectrumSpec('spectrum', cubeBands(source), [], options);
     if (spec.axis.length < bands)

@@ -24,7 +24,7 @@ export function surveyed(spectrum: Spectrum, count: number): SpectraFound & Pick
   const order = range(header.length).sort((a, b) => header[a] - header[b]);
   const [axis, first] = [order.map((place) => header[place]), order.map((place) => values[place])];
   const steps = axis.slice(1).map((band, place) => band - axis[place]);
-  const [least, most] = [quantile(steps, 0), quantile(steps, 1)];
+  const [least = Number.NaN, most = Number.NaN] = [quantile(steps, 0), quantile(steps, 1)];
   const numbers = first.filter(Number.isFinite);
   const spacing = most > UNEVEN * least ? `unevenly spaced, ${short(least)} to ${short(most)}` : short(most);
   const notes = [

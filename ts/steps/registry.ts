@@ -69,6 +69,16 @@ const all: Step[] = [
 
 export const STEPS: ReadonlyMap<string, Step> = new Map(all.map((step) => [step.name, step]));
 
+const affine: Step[] = [
+  ...[crop, trimNoise, savgol, movingAverage, derivative, standardize, minMax, decorrelate, equalize, pca],
+  ...[...discriminants, spa, spearman, svmRfe, forestRfe, pls, lda, ridge],
+];
+
+/** Whether what a step gives, once it is fitted, is a linear function of what it takes, plus a constant. */
+export function isAffine(name: string): boolean {
+  return affine.includes(STEPS.get(name) as Step);
+}
+
 /** For names that a checked recipe or model holds. */
 export function stepNamed<Kind extends Step>(name: string): Kind {
   return STEPS.get(name) as Kind;

@@ -73,6 +73,7 @@ export async function compare(dataset: Dataset, options: CompareOptions): Promis
   const workers = new Workers(threads, signal);
   try {
     const { data, target, recipes } = await trainingRows(dataset, recipesFor, { ...given, workers, notes });
+    if (data.grouping?.whyNoEstimate) fail('TOO_FEW_ROWS', data.grouping.whyNoEstimate);
     const names = distinctNames(recipes, sources);
     const { study, design } = await setUp(data, recipes, {
       ...given,

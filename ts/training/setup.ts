@@ -29,10 +29,11 @@ export async function trainingRows(
 ): Promise<{ data: Dataset; target: Target; recipes: Recipe[] }> {
   if (!(given instanceof Dataset)) fail('INVALID_INPUT', 'expected a Dataset, from readDataset or createDataset');
   const { workers, notes } = setting;
-  const byPixel = isPainted(given.samples) || (given.target && recipesFor(given, new Set()).some(usesSuperpixels));
-  const data = byPixel
-    ? await (await import('../cube/pixel-dataset.js')).pixelDataset(given, workers, setting, notes)
-    : given;
+  let data = given;
+  if (isPainted(given.samples) || (given.target && recipesFor(given, new Set()).some(usesSuperpixels))) {
+    const groups = given.target && (await groupsFor(given, () => [], { workers, notes, target: given.target }));
+    data = await (await import('../cube/pixel-dataset.js')).pixelDataset(given, groups, workers, setting, notes);
+  }
   return { data, target: trainingTarget(data, notes), recipes: recipesFor(data, notes) };
 }
 
@@ -94,9 +95,11 @@ export async function setUp(
   });
   const unused = data.inputs.filter(({ name }) => !plan.nodes.some(({ input }) => input === name));
   if (unused.length > 0) notes.add(`not used by the recipe: ${unused.map(({ name }) => `input "${name}"`).join(', ')}`);
+  const featuresOf = (input: string): Table[] =>
+    [...shared.tables].flatMap(([node, table]) => (plan.nodes[node].input === input ? table : [])).slice(0, 1);
   const { groups, caveat, unit }: Grouping = setting.groups
     ? { groups: setting.groups }
-    : await groupsFor(data, plan, shared, setting);
+    : await groupsFor(data, featuresOf, setting);
   const caveats = [caveat, circularGrade(data, plan)].filter(Boolean);
   return {
     study: {
@@ -161,22 +164,14 @@ async function preparedPlan(
 /** Replicates are looked for in every numeric input and in the features of the photos in use. */
 async function groupsFor(
   data: Dataset,
-  plan: Plan,
-  { tables }: SharedResults,
-  { target, workers, notes }: Setting,
+  featuresOf: (input: string) => Table[],
+  { target, workers, notes }: Pick<Setting, 'target' | 'workers' | 'notes'>,
 ): Promise<Grouping> {
   const { groups, specimens, grouping } = data;
   if (groups && grouping) return { groups, ...grouping };
   if (groups && data.roles.group?.length === 0) return { groups: specimens ?? groups };
   const { ids, inputs, columns } = data.samples;
-  const views = inputs.flatMap(({ spec, frame }): Table[] =>
-    frame.kind === 'table'
-      ? [frame]
-      : [...tables]
-          .filter(([node]) => plan.nodes[node].input === spec.name)
-          .slice(0, 1)
-          .map(([, table]) => table),
-  );
+  const views = inputs.flatMap(({ spec, frame }) => (frame.kind === 'table' ? frame : featuresOf(spec.name)));
   const others = columns.filter(({ name }) => name !== target.name).map(({ name, texts }) => ({ name, texts }));
   const found = await workers.run('findGroups', {
     ids,

@@ -48,7 +48,7 @@ export async function trainAndKeep(
   keep?: (model: Model) => Promise<void>,
 ): Promise<Model> {
   const given = checked(trainOptions, options, 'INVALID_OPTION', 'options');
-  const { recipe: source, backbone, validate, folds, threads, onProgress, signal, report } = given;
+  const { recipe: source, backbone, folds, threads, onProgress, signal, report } = given;
   const notes = new Set<string>();
   const workers = new Workers(threads, signal);
   let model: Model | undefined;
@@ -56,6 +56,9 @@ export async function trainAndKeep(
     const recipesFor = (data: Dataset): Recipe[] => withBackbone([resolveRecipe(source, data)], backbone);
     const { data, target, recipes } = await trainingRows(dataset, recipesFor, { ...given, workers, notes });
     const { study, design, shared } = await setUp(data, recipes, { ...given, target, workers, notes });
+    const { whyNoEstimate } = data.grouping ?? {};
+    if (given.validate && whyNoEstimate) notes.add(`not validated: ${whyNoEstimate}`);
+    const validate = given.validate && !whyNoEstimate;
     const [whole, outer] = [finalSplit(design), validate ? outerSplits(design, folds) : []];
     const run = {
       study,

@@ -99,6 +99,12 @@ pub fn cube_pixels(scan: CubeScan, wanted: &[u32]) -> Result<CubePixels> {
     Ok(CubePixels { states: states.into(), values: values.into() })
 }
 
+#[napi(catch_unwind)]
+pub fn cube_scores(scan: CubeScan, lines: &[u32], weights: &[f32], offsets: &[f64], snv: bool) -> Result<CubePixels> {
+    let (states, values) = run(|| passes::scores(&scan.view(), lines, weights, offsets, snv))?;
+    Ok(CubePixels { states: states.into(), values: values.into() })
+}
+
 #[napi(object, object_from_js = false)]
 pub struct CubeImages {
     pub states: Uint8Array,

@@ -3,11 +3,13 @@
 use memmap2::{Mmap, MmapOptions};
 use sg_core::{Error, Result, ensure};
 use std::{fs::File, ops::Range};
+use wide::f32x4;
 
 /// Mapped pages count as the process's memory, so only this much is mapped at once.
 const WINDOW_BYTES: usize = 8 << 20;
 /// Samples that are turned from band order to pixel order together, while their bytes are in the cache.
 const BLOCK: usize = 32;
+const SIDE: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Interleave {
@@ -46,10 +48,29 @@ fn decode<const SIZE: usize>(
         }
         return;
     }
+    let mut tile = [[0.0; BLOCK]; SIDE];
     for (block, pixels) in pixels.chunks_mut(BLOCK * bands).enumerate() {
-        for (band, &place) in places.iter().enumerate() {
-            let run = &cells[place as usize * between + block * BLOCK..][..pixels.len() / bands];
-            run.iter().enumerate().for_each(|(sample, &cell)| pixels[sample * bands + band] = value(cell));
+        for (group, places) in places.chunks(SIDE).enumerate() {
+            for (row, &place) in tile.iter_mut().zip(places) {
+                let run = &cells[place as usize * between + block * BLOCK..][..pixels.len() / bands];
+                row.iter_mut().zip(run).for_each(|(out, &cell)| *out = value(cell));
+            }
+            transpose(&tile, places.len(), &mut pixels[group * SIDE..], bands);
+        }
+    }
+}
+
+/// Writes the first `count` rows of `tile` as the start of each pixel.
+#[inline(always)]
+fn transpose(tile: &[[f32; BLOCK]; SIDE], count: usize, pixels: &mut [f32], bands: usize) {
+    let mut pixels = pixels.chunks_mut(bands);
+    for start in (0..BLOCK).step_by(SIDE) {
+        let rows = tile.each_ref().map(|row| f32x4::from(row.as_chunks::<SIDE>().0[start / SIDE]));
+        for (column, pixel) in f32x4::transpose(rows).iter().zip(&mut pixels) {
+            match count {
+                SIDE => pixel[..SIDE].copy_from_slice(column.as_array()),
+                _ => pixel[..count].copy_from_slice(&column.as_array()[..count]),
+            }
         }
     }
 }

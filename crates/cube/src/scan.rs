@@ -59,12 +59,14 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
 #[multiversion(targets = "simd")]
 fn calibrate(scan: &Scan, pixels: &mut [f32], even: &[f32], states: &mut [State], brightness: &mut [f32]) {
     let bands = scan.places.len();
+    // No reading reaches the top of 16 bits unclipped, whatever ceiling was guessed from the lines surveyed.
+    let top = if scan.file.data_type == 12 { f32::from(u16::MAX) } else { f32::NAN };
     let references = scan.darks.chunks_exact(bands).zip(scan.gains.chunks_exact(bands)).cycle();
     for (sample, (pixel, (darks, gains))) in pixels.chunks_exact_mut(bands).zip(references).enumerate() {
         let (mut ignored, mut clipped) = (0u32, 0u32);
         for ((value, dark), gain) in pixel.iter_mut().zip(darks).zip(gains) {
             ignored += u32::from(*value == scan.ignore);
-            clipped += u32::from(*value == scan.ceiling);
+            clipped += u32::from((*value == scan.ceiling) | (*value == top));
             *value = (*value - dark) * gain;
         }
         let level = dot(pixel, even);

@@ -10,7 +10,8 @@ import { readSpectrumFile } from '../spectrum-file.js';
 import { type CubeHeader, readCubeHeader } from './header.js';
 import type { CubeSource } from './source.js';
 
-const SENSOR_BITS = [8, 10, 12, 14, 15, 16];
+/** The tops of 8, 10, 12, 14 and 15 bits, and then of 10 or more that are shifted to fill 16. */
+const SENSOR_TOPS = [255, 1023, 4095, 16383, 32767, 65472, 65520, 65532, 65535];
 /** A band that fails in more of the columns than this is left out. In fewer, those columns are masked. */
 const MOST_FAILED = 0.1;
 export const SURVEYED_VALUES = 16e6;
@@ -98,7 +99,7 @@ export function calibrationOf(cube: CubeHeader, source: CubeSource): Calibration
     .map((read) => read?.());
   const survey = native.cubeColumnMeans(layout, spreadLines(cube), Uint32Array.from(usable));
   const peak = Math.max(survey.peak, white?.peak ?? 0);
-  const ceiling = cube.ceiling ?? SENSOR_BITS.map((bits) => 2 ** bits - 1).find((top) => top >= peak) ?? Number.NaN;
+  const ceiling = cube.ceiling ?? SENSOR_TOPS.find((top) => top >= peak) ?? Number.NaN;
 
   const cells = Math.max(white?.means.length ?? usable.length, dark?.means.length ?? 0);
   const [whites, darks, gains] = [new Float64Array(cells), new Float64Array(cells), new Float64Array(cells)];

@@ -3,6 +3,7 @@ import { native } from '../../native/addon.js';
 import type { CubeScan } from '../../native/binding.js';
 import { fail, within } from '../../support/errors.js';
 import { sum } from '../../support/lists.js';
+import { counted } from '../../support/text.js';
 import { type Bands, locateBands, type Placement, regridded } from '../axis.js';
 import { sharedBytes } from '../frame.js';
 import type { SpectrumSpec } from '../inputs.js';
@@ -46,7 +47,12 @@ export function openCube(source: CubeSource, spec: SpectrumSpec): Cube {
     true,
   );
   const { usable, darks, gains, ceiling } = calibrationOf(header, source);
-  const placement = within(header.path, () => locateBands(spec, bandsAt(header, usable)));
+  const unlit = header.usable.length - usable.length;
+  const place =
+    unlit > 0
+      ? `${header.path}, in which ${counted(unlit, 'band is', 'bands are')} empty, or saturated or dark in the white reference`
+      : header.path;
+  const placement = within(place, () => locateBands(spec, bandsAt(header, usable)));
   const picked = (data: Float64Array): Float32Array => {
     const values = Float32Array.from(
       native.pickColumns({ data, cols: usable.length }, Uint32Array.from(placement.places)),

@@ -3,9 +3,12 @@ import { native } from '../../native/addon.js';
 import { fail, messageOf } from '../../support/errors.js';
 import { readBytes } from '../../support/files.js';
 import { range } from '../../support/lists.js';
+import { listed } from '../../support/text.js';
+import { isCubeFile } from '../file-kind.js';
 import { loadSharp } from '../photo.js';
 import { type CubeHeader, readCubeHeader } from './header.js';
 import { NO_LIMITS } from './masks.js';
+import { withIndicesAsGreys } from './palette.js';
 
 const MOST_CLASSES = 100;
 
@@ -14,13 +17,17 @@ export interface Labels {
   pixels: Uint8Array;
   /** A grey image's values, a colour one's colours as `#rrggbb`, or a classification raster's names. */
   names: string[];
+  /** Their colours, where the values are places in a palette. */
+  colors?: string[];
 }
 
 interface Raster {
   width: number;
   height: number;
-  read(): Promise<{ valueAt(pixel: number): number; nameOf(value: number): string }>;
+  read(): Promise<{ valueAt(pixel: number): number; nameOf(value: number): string; palette?: number[] }>;
 }
+
+const hex = (color: number): string => `#${color.toString(16).padStart(6, '0')}`;
 
 function enviRaster(path: string): Raster {
   const { layout, classNames } = readCubeHeader(path);
@@ -46,7 +53,9 @@ function enviRaster(path: string): Raster {
 }
 
 async function imageRaster(path: string): Promise<Raster> {
-  const image = loadSharp()(await readBytes(path), { ignoreIcc: true });
+  const bytes = await readBytes(path);
+  const indexed = withIndicesAsGreys(bytes);
+  const image = loadSharp()(indexed?.png ?? bytes, { ignoreIcc: true });
   const undecodable = (error: unknown): never =>
     fail('BAD_TARGET', `the label image ${path} cannot be decoded (${messageOf(error)}); save it as PNG`);
   const {
@@ -79,7 +88,7 @@ async function imageRaster(path: string): Promise<Raster> {
       const isColour = channels > 2 && (values[at] !== values[at + 1] || values[at] !== values[at + 2]);
       return isColour ? -((values[at] << 16) | (values[at + 1] << 8) | values[at + 2]) : values[at] / stretch;
     };
-    return { valueAt, nameOf: (value) => (value < 0 ? `#${(-value).toString(16).padStart(6, '0')}` : String(value)) };
+    return { valueAt, nameOf: (value) => (value < 0 ? hex(-value) : String(value)), palette: indexed?.palette };
   };
   return { width, height, read };
 }
@@ -90,13 +99,13 @@ export async function readLabels(
   { layout, path: cube }: CubeHeader,
   given: string[] = [],
 ): Promise<Labels> {
-  const { width, height, read } = /\.hdr$/i.test(path) ? enviRaster(path) : await imageRaster(path);
+  const { width, height, read } = isCubeFile(path) ? enviRaster(path) : await imageRaster(path);
   if (width !== layout.samples || height !== layout.lines)
     fail(
       'BAD_TARGET',
       `the label image ${path} is ${width} x ${height} px, and ${cube} is ${layout.samples} x ${layout.lines}; they must be the same size`,
     );
-  const { valueAt, nameOf } = await read();
+  const { valueAt, nameOf, palette } = await read();
   const [pixels, places] = [new Uint8Array(width * height), new Map([[0, 0]])];
   for (let pixel = 0, last = 0, place = 0; pixel < pixels.length; pixel++) {
     const value = valueAt(pixel);
@@ -108,5 +117,13 @@ export async function readLabels(
       );
     pixels[pixel] = place;
   }
-  return { pixels, names: [...places.keys()].slice(1).map((value) => given[value - 1] ?? nameOf(value)) };
+  const values = [...places.keys()].slice(1);
+  const color = values.find((value) => value < 0 && !given.includes(nameOf(value)));
+  if (color && given.length > 0)
+    fail(
+      'BAD_TARGET',
+      `the classes ${listed(given)} name the values 1, 2 and so on, and ${path} is painted in colours such as ${nameOf(color)}; save it in grey or with a palette`,
+    );
+  const names = values.map((value) => given[value - 1] ?? nameOf(value));
+  return { pixels, names, colors: palette && values.map((value) => hex(palette[value])) };
 }

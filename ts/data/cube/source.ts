@@ -32,7 +32,8 @@ export const TEXTURES: string[] = ['contrast', 'homogeneity', 'idm', 'entropy', 
 
 /** In the order of the kernels' codes. */
 export const PIXEL_STATES = ['kept', 'invalid', 'saturated', 'background', 'glare'] as const;
+export const INVALID: number = PIXEL_STATES.indexOf('invalid');
 
 export function isLabelImage(cell: string): boolean {
-  return /\.(png|tiff?|gif|webp|jpe?g|bmp|hdr)$/i.test(cell);
+  return /\.(png|tiff?|gif|webp|jpe?g|bmp|hdr|img)$/i.test(cell);
 }
