@@ -3,18 +3,27 @@
 //! They are inlined into callers marked `#[multiversion]`, which compiles them once per instruction set and picks
 //! one at run time. The lane count does not depend on the set, so every CPU adds in the same order.
 
+use std::{
+    iter::Sum,
+    ops::{Add, Mul},
+};
+
 const LANES: usize = 16;
 
+pub trait Number: Copy + Default + Sum + Add<Output = Self> + Mul<Output = Self> {}
+impl Number for f32 {}
+impl Number for f64 {}
+
 #[inline(always)]
-pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+pub fn sum_pairs<T: Number>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
+    let mut sums = [T::default(); LANES];
     for (a, b) in a_blocks.iter().zip(b_blocks) {
         for lane in 0..LANES {
-            sums[lane] += term(a[lane], b[lane]);
+            sums[lane] = sums[lane] + term(a[lane], b[lane]);
         }
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<f64>()
+    sums.into_iter().sum::<T>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<T>()
 }
 
 #[inline(always)]
@@ -23,7 +32,7 @@ pub fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 }
 
 #[inline(always)]
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub fn dot<T: Number>(a: &[T], b: &[T]) -> T {
     sum_pairs(a, b, |a, b| a * b)
 }
 

@@ -9,6 +9,7 @@ use wide::f32x4;
 const WINDOW_BYTES: usize = 8 << 20;
 /// Samples that are turned from band order to pixel order together, while their bytes are in the cache.
 const BLOCK: usize = 32;
+const CACHE_LINE: usize = 64;
 const SIDE: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +48,11 @@ fn decode<const SIZE: usize>(
             pixel.iter_mut().zip(places).for_each(|(out, &place)| *out = value(cells[place as usize]));
         }
         return;
+    }
+    // Read in order once, a line arrives far sooner than it does a piece of each band at a time.
+    for &place in places {
+        let run = cells[place as usize * between..][..pixels.len() / bands].as_flattened();
+        std::hint::black_box(run.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
     }
     let mut tile = [[0.0; BLOCK]; SIDE];
     for (block, pixels) in pixels.chunks_mut(BLOCK * bands).enumerate() {

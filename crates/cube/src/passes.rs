@@ -1,8 +1,8 @@
 //! What is asked of some lines of a cube.
 
-use crate::{CubeFile, Line, Scan, State, scan::dot};
+use crate::{CubeFile, Line, Scan, State};
 use multiversion::multiversion;
-use sg_core::{Result, ensure};
+use sg_core::{Result, ensure, lanes::dot};
 
 /// Under this share of its mean, a spectrum's deviation is the rounding of f32.
 const FLAT: f32 = 1e-6;

@@ -2,9 +2,7 @@
 
 use crate::CubeFile;
 use multiversion::multiversion;
-use sg_core::{Result, ensure};
-
-const LANES: usize = 16;
+use sg_core::{Result, ensure, lanes::dot};
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]
@@ -38,22 +36,6 @@ pub struct Line<'a> {
     pub states: &'a [State],
     /// Each pixel's mean over the bands.
     pub brightness: &'a [f32],
-}
-
-#[inline(always)]
-pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        for lane in 0..LANES {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    sums.iter_mut().zip(a_rest.iter().zip(b_rest)).for_each(|(sum, (a, b))| *sum += a * b);
-    for width in [8, 4, 2, 1] {
-        (0..width).for_each(|lane| sums[lane] += sums[lane + width]);
-    }
-    sums[0]
 }
 
 #[multiversion(targets = "simd")]
