@@ -15,7 +15,8 @@ test.skipIf(!hasWeights).each(names)('%s gives the answers that it gave when sav
   const saved = JSON.parse(readFileSync(join(folder, name.replace('.sgm', '.json')), 'utf8'), (_, value) =>
     typeof value === 'number' ? expect.closeTo(value, 3) : value,
   );
-  expect((await collect(model.predictFiles(join(folder, 'simulated.csv')))).flat()).toEqual(saved);
+  const table = join(folder, model.inputs[0].perPixel ? 'simulated-cubes.csv' : 'simulated.csv');
+  expect((await collect(model.predictFiles(table))).flat()).toEqual(saved);
   expect(model.validation.n).toBe(24);
 });
 

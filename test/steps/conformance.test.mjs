@@ -15,6 +15,7 @@ const ROWS = 24;
 const SETTINGS = {
   crop: { ranges: '920:1000' },
   screen: { minRows: 5, quantile: 0.7 },
+  'kennard-stone': { picks: 2 },
   'cnn-1d': { epochs: 2 },
   'bimodal-net': { epochs: 2 },
 };
@@ -27,6 +28,7 @@ const contexts = {
   ),
   numbers: context(amount),
 };
+const patches = { of: Uint32Array.from(range(ROWS), (row) => row % 2), textures: new Float32Array(), axis: [] };
 const frames = { table: table(values, axis) };
 
 beforeAll(async () => {
@@ -78,7 +80,7 @@ describe.each(
   if (step.role === 'filter') {
     if (step.exclude)
       test('names distinct rows, and leaves every class some', () => {
-        const excluded = step.exclude(frames.table, settings, fitContext);
+        const excluded = step.exclude({ ...frames.table, patches }, settings, fitContext);
         const kept = all.filter((row) => !excluded.includes(row));
         expect(kept.length + excluded.length).toBe(ROWS);
         expect(new Set(kept.map((row) => row % 3)).size).toBe(3);

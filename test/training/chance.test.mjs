@@ -4,7 +4,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { createDataset, recipes, train } from '../../dist/index.js';
 import { range } from '../../dist/support/lists.js';
 import { normal, seeded, shuffled } from '../../dist/support/random.js';
-import { hasWeights, simulatedSpectra } from '../support/helpers.mjs';
+import { writeCube } from '../support/cubes.mjs';
+import { hasWeights, scratch, simulatedSpectra } from '../support/helpers.mjs';
 
 const SPECIMENS = 48;
 /** Chance, plus three standard errors over the specimens. */
@@ -24,6 +25,13 @@ const inputs = {
   spectrum: { axis, values: specimen.map((index) => values[index].map((value) => value + 2e-4 * normal(random))) },
 };
 const target = specimen.map((index) => labels[index]);
+
+const path = scratch();
+const cube = inputs.spectrum.values.map((spectrum, row) =>
+  writeCube(path(`${row}.hdr`), { samples: 3, lines: 2, axis: axis.filter((_, band) => band % 8 === 0) }, () =>
+    spectrum.filter((_, band) => band % 8 === 0).map((value) => value + 2e-4 * normal(random)),
+  ),
+);
 
 beforeAll(async () => {
   const surfaces = range(SPECIMENS).map(() => {
@@ -47,7 +55,8 @@ for (const preset of recipes()) {
   test.skipIf(steps.includes('embed') && !hasWeights)(
     `${name} reports chance, with groups named and without`,
     async () => {
-      const own = steps.includes('"spectrum"') || steps.includes('"sensor"') ? inputs : { photo: inputs.photo };
+      const tables = steps.includes('"spectrum"') || steps.includes('"sensor"') ? inputs : { photo: inputs.photo };
+      const own = steps.includes('superpixels') ? { cube } : tables;
       const backbone = steps.includes('resnet50') ? 'resnet18' : undefined;
       expect(await accuracy(name, specimen, own, backbone)).toBeLessThan(CEILING);
       expect(await accuracy(name, undefined, own, backbone)).toBeLessThan(CEILING);

@@ -32,7 +32,7 @@ const seed = (): Option =>
 const report = (): Option => new Option('--report <file.html>', 'also write a report, as one self-contained page');
 
 const program = new Command('spectrograde')
-  .description('Grade food from spectra and photos.')
+  .description('Grade food from spectra, photos, cubes and sensors.')
   .version(packageVersion())
   .exitOverride();
 
@@ -149,7 +149,9 @@ try {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
   } else {
     const { code, message } = faultOf(error);
-    (await import('./terminal.js')).warn(`error: ${message.replace(/^options\.(\w+)/, '--$1')} [${code}]`);
+    (await import('./terminal.js')).warn(
+      `error: ${message.replace(/^options\.(\w+)/, (_, name) => `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`)} [${code}]`,
+    );
     process.exitCode = code === 'INVALID_OPTION' ? EXIT.usage : EXIT.failed;
   }
 }

@@ -1,6 +1,7 @@
 //! What every kernel shares: a borrowed matrix, the error type, and lane-wise arithmetic.
 
 mod error;
+pub mod float;
 mod labels;
 pub mod lanes;
 mod matrix;

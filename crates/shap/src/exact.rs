@@ -6,12 +6,15 @@
 
 use crate::{
     Machine, Players,
-    machine::exp,
     quadrature::{nodes_needed, rule},
 };
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use multiversion::multiversion;
-use sg_core::{Result, Rows, ensure, lanes};
+use sg_core::{
+    Result, Rows, cpu, ensure,
+    float::{Cpu, Float},
+    lanes,
+};
 use std::array::from_fn;
 
 /// Vectors taken side by side.
@@ -68,7 +71,7 @@ struct Factors {
 
 impl Factors {
     #[inline(always)]
-    fn fill(&mut self, vectors: &[Block], gamma: f64, players: Players, rows: Rows) {
+    fn fill(&mut self, vectors: &[Block], gamma: f64, players: Players, rows: Rows, cpu: Cpu) {
         self.logarithms.resize(rows.rows() * players.count, ZEROS);
         self.values.resize(self.logarithms.len(), ZEROS);
         let by_row = self.logarithms.chunks_exact_mut(players.count).zip(self.values.chunks_exact_mut(players.count));
@@ -81,7 +84,7 @@ impl Factors {
             // As one flat loop, or the compiler gathers across blocks.
             let (logarithms, values): (&[f64], &mut [f64]) = (cast_slice(logarithms), cast_slice_mut(values));
             for (value, logarithm) in values.iter_mut().zip(logarithms) {
-                *value = exp(*logarithm);
+                *value = logarithm.decay(-1.0, cpu);
             }
         }
     }
@@ -101,9 +104,9 @@ fn rbf(machine: Machine, gamma: f64, players: Players, x: Rows, background: Rows
         let vector = |lane: usize| machine.vectors.row(block[lane.min(block.len() - 1)]);
         let vectors: Vec<Block> = (0..x.cols()).map(|column| Block(from_fn(|lane| vector(lane)[column]))).collect();
         let weights: [f64; LANES] = from_fn(|lane| block.get(lane).map_or(0.0, |&vector| coefficients[vector]));
-        theirs.fill(&vectors, gamma, players, background);
+        theirs.fill(&vectors, gamma, players, background, cpu!());
         for (row, out) in x.iter().zip(out.chunks_exact_mut(count)) {
-            own.fill(&vectors, gamma, players, x.like(row));
+            own.fill(&vectors, gamma, players, x.like(row), cpu!());
             totals.fill(ZEROS);
             for (logarithms, factors) in theirs.logarithms.chunks_exact(count).zip(theirs.values.chunks_exact(count)) {
                 let passes = (nodes_between(&own.logarithms, logarithms) / NODES as f64).ceil() as usize;

@@ -1,4 +1,4 @@
-use sg_core::{Result, Rows, ensure, lanes};
+use sg_core::{Result, Rows, cpu, ensure, float::Float, lanes};
 
 /// The player that each column belongs to. A player may have no column.
 #[derive(Clone, Copy)]
@@ -70,24 +70,7 @@ fn terms(machine: &Machine, players: Players, x: Rows) -> Vec<f64> {
         }
     }
     if machine.gamma.is_some() {
-        out.iter_mut().for_each(|term| *term = exp(*term));
+        out.iter_mut().for_each(|term| *term = term.decay(-1.0, cpu!()));
     }
     out
-}
-
-/// `exp` of a value at or below 0, to 1e-14, written out so that it vectorises.
-#[inline(always)]
-pub(crate) fn exp(exponent: f64) -> f64 {
-    // Adding this rounds to a whole number, which is left in the low bits.
-    const ROUND: f64 = 6_755_399_441_055_744.0;
-    const LOWEST: f64 = -200.0;
-    const FACTORIALS: [f64; 12] = [1., 1., 2., 6., 24., 120., 720., 5040., 40320., 362880., 3628800., 39916800.];
-    let exponent = if exponent < LOWEST { LOWEST } else { exponent };
-    let shifted = exponent * std::f64::consts::LOG2_E + ROUND;
-    let rest = exponent - (shifted - ROUND) * std::f64::consts::LN_2;
-    // Estrin's scheme, whose chain of dependent steps is a third as long as Horner's.
-    let pair = |power: usize| 1.0 / FACTORIALS[power] + rest * (1.0 / FACTORIALS[power + 1]);
-    let square = rest * rest;
-    let (four, fourth) = (|power: usize| pair(power) + square * pair(power + 2), square * square);
-    (four(0) + fourth * (four(4) + fourth * four(8))) * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
 }

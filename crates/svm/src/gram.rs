@@ -3,12 +3,15 @@
 use crate::{
     Kernel,
     cache::Cache,
-    float::{Cpu, Float, cpu},
     kernel::weights,
     tiles::{Frame, Line, TILE, distances},
 };
 use multiversion::multiversion;
-use sg_core::{Rows, lanes};
+use sg_core::{
+    Rows, cpu,
+    float::{Cpu, Float},
+    lanes,
+};
 
 const W: usize = 16;
 /// Values of a kernel row handled at once.

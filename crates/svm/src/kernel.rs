@@ -1,6 +1,5 @@
-use crate::float::{Float, cpu};
 use multiversion::multiversion;
-use sg_core::{Result, Rows, ensure, lanes};
+use sg_core::{Result, Rows, cpu, ensure, float::Float, lanes};
 use sg_linalg::products::{dots, squared_distances};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,6 @@
 
 mod cache;
 mod decompose;
-mod float;
 mod gram;
 mod kernel;
 pub mod kernel_ridge;

@@ -2,14 +2,13 @@
 
 use crate::{
     Kernel,
-    float::{Float, cpu},
     kernel::weights,
     model::{Model, opponent},
     problem::pairs,
     tiles::{Frame, TILE, distances},
 };
 use multiversion::multiversion;
-use sg_core::{Result, Rows, ensure, lanes};
+use sg_core::{Result, Rows, cpu, ensure, float::Float, lanes};
 use std::ops::Range;
 
 /// From this many support vectors, distances are in f32, unless the expected rounding reaches `MOST_ROUNDING`.

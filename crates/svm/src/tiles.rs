@@ -3,7 +3,7 @@
 //! One side is packed once, with a row in each lane. No sum crosses lanes, so a row's result does not depend on its
 //! neighbours. The hot parts are inlined into callers marked `#[multiversion]`.
 
-use crate::float::{Cpu, Float};
+use sg_core::float::{Cpu, Float};
 use sg_core::lanes;
 
 /// Vectors in a tile.

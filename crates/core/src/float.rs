@@ -1,6 +1,6 @@
 //! Arithmetic in either precision, inlined into callers marked `#[multiversion]`.
 
-use std::ops::{Add, Mul};
+use crate::lanes::Number;
 
 /// What the instruction set of the enclosing `#[multiversion]` function offers.
 #[derive(Clone, Copy)]
@@ -10,6 +10,7 @@ pub struct Cpu {
     pub wide: bool,
 }
 
+#[macro_export]
 macro_rules! cpu {
     () => {
         $crate::float::Cpu {
@@ -18,9 +19,8 @@ macro_rules! cpu {
         }
     };
 }
-pub(crate) use cpu;
 
-pub trait Float: Copy + Default + Add<Output = Self> + Mul<Output = Self> + Into<f64> {
+pub trait Float: Number + Into<f64> {
     /// A small gamma leaves kernel values near 1. In f32, it is their difference from 1 that must keep its digits.
     const OFFSET: Self;
     /// Sums of products of values up to this do not overflow.
