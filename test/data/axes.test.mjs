@@ -80,6 +80,22 @@ describe('another grid in scoring', () => {
     expectClose([(await model.predict({ spectrum })).prediction], [1.5], 0.005);
   });
 
+  test('in nm, for a model whose bands were bare µm', async () => {
+    const amounts = values.map((_, row) => row / 10);
+    const spectra = {
+      axis: axis.map((band) => band / 1000),
+      values: amounts.map((amount) => reflectance(amount, axis)),
+    };
+    const own = await train(createDataset({ inputs: { spectrum: spectra }, target: amounts }), {
+      recipe: 'pls',
+      validate: false,
+    });
+    const spectrum = reflectance(1.5, axis);
+    expect(await own.predict({ spectrum: { axis, unit: 'nm', values: spectrum } })).toEqual(
+      await own.predict({ spectrum }),
+    );
+  });
+
   test('in wavenumbers, stated or evident', async () => {
     const bands = grid(10_100, -32, 125);
     for (const unit of ['cm-1', undefined]) {

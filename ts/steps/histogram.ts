@@ -7,7 +7,9 @@ import { transform } from './step.js';
 /** Columns go zone by zone, unless names such as `bin3_zone0` hold a number that counts the bins. */
 function binFinder(names: string[], bins: number): (column: number) => number {
   const numbers = names.map((name) => (name.match(/\d+/g) ?? []).slice(-2).map(Number));
-  const counter = [0, 1].map((place) => numbers.map((own) => own[place])).find((own) => new Set(own).size === bins);
+  const counter = [0, 1]
+    .map((place) => numbers.map((own) => own[place]))
+    .find((own) => own.every(Number.isFinite) && new Set(own).size === bins);
   const first = Math.min(...(counter ?? []));
   return (column) => (counter ? counter[column] - first : column % bins);
 }
