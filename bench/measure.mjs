@@ -17,6 +17,18 @@ export function time(work) {
   return { ms: 1000 * quantile(timing.stats.sample, 0.5), result };
 }
 
+/** `time` for a call that is awaited. */
+export async function timeAwaited(work, repeats = 60) {
+  const times = [];
+  let result = await work();
+  while (times.length < repeats) {
+    const start = performance.now();
+    result = await work();
+    times.push(performance.now() - start);
+  }
+  return { ms: quantile(times, 0.5), result };
+}
+
 /** The wall time of a whole process, and its output. */
 export function timeProcess([program, ...args], env = process.env) {
   const start = performance.now();

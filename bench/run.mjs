@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { columns } from '../dist/cli/terminal.js';
+import { backboneCases } from './cases/backbones.mjs';
 import { chemometricsCases } from './cases/chemometrics.mjs';
 import { cubeCases } from './cases/cubes.mjs';
 import { learningCases } from './cases/learning.mjs';
@@ -17,6 +18,7 @@ const { values, positionals } = parseArgs({ allowPositionals: true, options: { j
 const cases = [
   ...spectraCases,
   ...svmCases,
+  ...backboneCases,
   ...photoCases,
   ...chemometricsCases,
   ...learningCases,

@@ -156,6 +156,13 @@ def photo_features(rgb, mask, width):
     return lambda: photo.features(rgb.reshape(-1, width, 3), mask.reshape(-1, width))
 
 
+def stock_graph(image, graph, weights):
+    from network import session
+
+    network, image = session(graph, weights), image.reshape(1, 1, 224, 224)
+    return lambda: network.run(None, {"image": image})[0]
+
+
 def main(name, settings, source, destination):
     arguments = {**load_file(source), **json.loads(settings)}
     if "cols" in arguments:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 import photo
+from network import session
 from pyts.image import GramianAngularField
 from safetensors import safe_open
 from scipy.signal import savgol_filter
@@ -20,10 +20,7 @@ from scipy.stats import yeojohnson
 model_file, table, graph, weights = map(Path, sys.argv[1:])
 with safe_open(model_file, "numpy") as file:
     model = json.loads(file.metadata()["model"], object_hook=lambda o: file.get_tensor(o["$tensor"]) if "$tensor" in o else o)
-options = onnxruntime.SessionOptions()
-options.intra_op_num_threads = 1
-options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights.parent))
-network = onnxruntime.InferenceSession(graph.read_bytes(), options)
+network = session(graph, weights.parent)
 encoder = GramianAngularField(method="difference")
 
 

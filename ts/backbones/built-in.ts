@@ -5,11 +5,14 @@ import type * as Ort from 'onnxruntime-common';
 import { fail } from '../support/errors.js';
 import { readHeader, type SafetensorsHeader } from '../support/safetensors.js';
 import { convnext } from './architectures/convnext.js';
+import { int8Resnet, resnetRanges } from './architectures/int8-resnet.js';
 import { invertedResidual } from './architectures/inverted-residual.js';
+import { normalised } from './architectures/layers.js';
+import { leanResnet } from './architectures/lean-resnet.js';
 import { resnet } from './architectures/resnet.js';
 import { squeezenet } from './architectures/squeezenet.js';
 import { vgg } from './architectures/vgg.js';
-import { type Backbone, IMAGENET, isOwnFile } from './catalogue.js';
+import { type Backbone, isOwnFile, USUAL_BACKBONE } from './catalogue.js';
 import { GraphBuilder } from './graph.js';
 import { onnxWeights } from './onnx-weights.js';
 import { createSession, type Embedder, runSession } from './session.js';
@@ -29,20 +32,28 @@ async function headerOf(path: string): Promise<SafetensorsHeader> {
   }
 }
 
+/** `lean` is the same network with less arithmetic; `ranges` measures what `int8` must be given. The last three are ResNets'. */
+export type Form = 'plain' | 'lean' | 'ranges' | { int8: Float32Array };
+
 /** The ONNX graph from an image to its features. Its weights stay in the cached file. */
-export async function backboneGraph(entry: Backbone, size: number, planes: number = 1): Promise<Uint8Array> {
+export async function backboneGraph(
+  entry: Backbone,
+  size: number,
+  planes: number = 1,
+  form: Form = 'plain',
+): Promise<Uint8Array> {
   if (entry.architecture === 'vgg' && size !== entry.inputSize)
     fail('INVALID_RECIPE', `${entry.name} takes images of ${entry.inputSize} px, not ${size}; leave "size" out`);
   const path = weightsPath(entry);
   const graph = new GraphBuilder(await headerOf(path), basename(path));
-  // Broadcasting against the three means makes three equal channels of one.
-  const centred = graph.node('Sub', [INPUT, graph.constant(IMAGENET.mean, [1, 3, 1, 1])]);
-  const image = graph.node('Div', [centred, graph.constant(IMAGENET.deviation, [1, 3, 1, 1])]);
-  const features = ARCHITECTURES[entry.architecture](graph, image);
-  return graph.finish(INPUT, [1, planes, size, size], features, [1, entry.features]);
+  const finish = (output: string, count: number = entry.features): Uint8Array =>
+    graph.finish(INPUT, [1, planes, size, size], output, [1, count]);
+  if (form === 'plain') return finish(ARCHITECTURES[entry.architecture](graph, normalised(graph, INPUT)));
+  if (form === 'ranges') return finish(resnetRanges(graph, INPUT), -1);
+  return finish(form === 'lean' ? leanResnet(graph, INPUT, size, planes) : int8Resnet(graph, INPUT, planes, form.int8));
 }
 
-export function builtIn(entry: Backbone): Embedder {
+export function builtIn(entry: Backbone, form: Form = entry.name === USUAL_BACKBONE ? 'lean' : 'plain'): Embedder {
   const sessions = new Map<string, Ort.InferenceSession>();
   return {
     size: entry.inputSize,
@@ -52,7 +63,7 @@ export function builtIn(entry: Backbone): Embedder {
       const key = `${image.size} ${planes}`;
       const session =
         sessions.get(key) ??
-        (await createSession(await backboneGraph(entry, image.size, planes), dirname(weightsPath(entry))));
+        (await createSession(await backboneGraph(entry, image.size, planes, form), dirname(weightsPath(entry))));
       sessions.set(key, session);
       return (await runSession(session, image)).data as Float32Array;
     },

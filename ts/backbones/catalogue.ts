@@ -17,6 +17,7 @@ export interface Backbone {
 export const IMAGENET = { mean: [0.485, 0.456, 0.406], deviation: [0.229, 0.224, 0.225] };
 
 export const USUAL_SIZE = 224;
+export const USUAL_BACKBONE = 'resnet18';
 
 const catalogue: Record<string, Omit<Backbone, 'name'>> = load('./models/backbones.json');
 
@@ -30,6 +31,10 @@ export function isOwnFile(name: string): boolean {
 export function catalogueName(given: string): string | undefined {
   const bare = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
   return BACKBONE_NAMES.find((name) => bare(name) === bare(given));
+}
+
+export function hasInt8(name: string): boolean {
+  return catalogue[name]?.architecture === 'resnet';
 }
 
 /** For one of `BACKBONE_NAMES`. */

@@ -4,7 +4,7 @@ import type { SafetensorsHeader } from '../support/safetensors.js';
 
 const IR_VERSION = 9;
 const OPSET = 20;
-const FLOAT = 1;
+export const ELEMENT = { float: 1, uint8: 2, int8: 3, int32: 6, int64: 7 };
 const EXTERNAL = 1;
 const ATTRIBUTE_FLOAT = 1;
 const ATTRIBUTE_INT = 2;
@@ -31,9 +31,9 @@ function repeated(number: number, values: readonly Field[1][]): Field[] {
 function valueInfo(name: string, shape: number[]): Uint8Array {
   const dimensions = repeated(
     1,
-    shape.map((size) => message([1, size])),
+    shape.map((size) => message(size < 0 ? [2, 'any'] : [1, size])),
   );
-  return message([1, name], [2, message([1, message([1, FLOAT], [2, message(...dimensions)])])]);
+  return message([1, name], [2, message([1, message([1, ELEMENT.float], [2, message(...dimensions)])])]);
 }
 
 export class GraphBuilder {
@@ -64,28 +64,55 @@ export class GraphBuilder {
     };
     const entries = Object.entries(place).map(([key, value]) => message([1, key], [2, String(value)]));
     this.#initializers.push(
-      message(...repeated(1, shape), [2, FLOAT], [8, name], ...repeated(13, entries), [14, EXTERNAL]),
+      message(...repeated(1, shape), [2, ELEMENT.float], [8, name], ...repeated(13, entries), [14, EXTERNAL]),
     );
     return name;
   }
 
-  constant(values: number[], shape: number[], name: string = `constant${this.#initializers.length}`): string {
-    this.#initializers.push(
-      message(...repeated(1, shape), [2, FLOAT], [8, name], [9, new Uint8Array(Float32Array.from(values).buffer)]),
-    );
+  constant(values: number[], shape: number[], name?: string): string {
+    return this.#stored(Float32Array.from(values), ELEMENT.float, shape, name);
+  }
+
+  integers(values: number[]): string {
+    return this.#stored(BigInt64Array.from(values, BigInt), ELEMENT.int64, [values.length]);
+  }
+
+  #stored(
+    { buffer }: ArrayBufferView,
+    type: number,
+    shape: number[],
+    name: string = `constant${this.#initializers.length}`,
+  ): string {
+    this.#initializers.push(message(...repeated(1, shape), [2, type], [8, name], [9, new Uint8Array(buffer)]));
     return name;
   }
 
-  /** Adds an operator, and returns the name of its output. */
+  reshape(values: string, shape: number[]): string {
+    return this.node('Reshape', [values, this.integers(shape)]);
+  }
+
+  /** Equal parts, along the first axis. */
+  split(values: string, count: number): string[] {
+    return this.#outputs('Split', [values], { num_outputs: count }, count);
+  }
+
+  /** Adds an operator, which may be `domain:name`, and returns the name of its output. */
   node(operator: string, inputs: string[], attributes: Record<string, number | number[]> = {}): string {
-    const output = `${operator}${this.#nodes.length}`;
-    const encoded = Object.entries(attributes).map(([name, value]) => {
-      if (Array.isArray(value)) return message([1, name], ...repeated(8, value), [20, ATTRIBUTE_INTS]);
+    return this.#outputs(operator, inputs, attributes, 1)[0];
+  }
+
+  #outputs(operator: string, inputs: string[], attributes: Record<string, number | number[]>, count: number): string[] {
+    const [name, domain = ''] = operator.split(':').reverse();
+    const outputs = Array.from({ length: count }, (_, place) => `${operator}${this.#nodes.length}.${place}`);
+    const encoded = Object.entries(attributes).map(([key, value]) => {
+      if (Array.isArray(value)) return message([1, key], ...repeated(8, value), [20, ATTRIBUTE_INTS]);
       const [field, type] = Number.isInteger(value) ? [3, ATTRIBUTE_INT] : [2, ATTRIBUTE_FLOAT];
-      return message([1, name], [field, value], [20, type]);
+      return message([1, key], [field, value], [20, type]);
     });
-    this.#nodes.push(message(...repeated(1, inputs), [2, output], [4, operator], ...repeated(5, encoded)));
-    return output;
+    this.#nodes.push(
+      message(...repeated(1, inputs), ...repeated(2, outputs), [4, name], ...repeated(5, encoded), [7, domain]),
+    );
+    return outputs;
   }
 
   finish(input: string, inputShape: number[], output: string, outputShape: number[]): Uint8Array {
@@ -96,6 +123,6 @@ export class GraphBuilder {
       [11, valueInfo(input, inputShape)],
       [12, valueInfo(output, outputShape)],
     );
-    return message([1, IR_VERSION], [7, graph], [8, message([2, OPSET])]);
+    return message([1, IR_VERSION], [7, graph], [8, message([2, OPSET])], [8, message([1, 'com.microsoft'], [2, 1])]);
   }
 }

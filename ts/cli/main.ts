@@ -96,6 +96,7 @@ withTrainingOptions(
   command('train <tables...>', 'fit a model, and estimate how good it is', 'train')
     .requiredOption('--out <model>', 'the .sgm file to write')
     .option('--recipe <name|file>', 'a preset or a JSON file (default: auto)')
+    .option('--int8', 'run a ResNet in 8-bit integers, if that validates as well on this data')
     .option('--no-validate', 'skip the estimate'),
 );
 withTrainingOptions(

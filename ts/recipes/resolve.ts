@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { hasInt8, USUAL_BACKBONE } from '../backbones/catalogue.js';
 import type { Configured } from '../steps/apply.js';
 import { backboneSetting } from '../steps/embed.js';
 import { checked } from '../support/checked.js';
@@ -36,6 +37,18 @@ function embedsOf(recipe: Recipe): Configured[] {
   return pipelinesOf(recipe).flatMap(({ branches }) =>
     branches.flatMap(({ steps }) => steps.filter(({ step }) => step === 'embed')),
   );
+}
+
+/** Fails unless it has a backbone that can run in int8. */
+export function inInt8(recipe: Recipe): Recipe {
+  const copy = structuredClone(recipe);
+  const able = embedsOf(copy).filter(({ backbone }) =>
+    [backbone].flat().every((name) => hasInt8(backboneSetting.parse(name ?? USUAL_BACKBONE))),
+  );
+  if (able.length === 0)
+    fail('INVALID_OPTION', 'options.int8 has no use, since the recipe runs neither resnet18 nor resnet50');
+  for (const step of able) step.precision = 'int8';
+  return copy;
 }
 
 /** The recipes with `given` in every `embed` step. Fails if none has one. */

@@ -15,7 +15,6 @@ import { chunks, sum } from '../support/lists.js';
 import { packageVersion } from '../support/package.js';
 
 const DEFAULT_MEGABYTES = 1024;
-const PRECISION = 'f32';
 const CHECKSUM_BYTES = 32;
 const DISK_BLOCK = 4096;
 const ENTRY_NAME = /^[0-9a-f]{64}/;
@@ -55,7 +54,7 @@ export function entryPath(
   const source = frame.kind === 'table' ? rowOf(frame, row) : frame.sources[row];
   const content = typeof source === 'string' ? orNothing(() => readFileSync(source)) : source;
   const checks = fitted.flatMap(({ step }) => stepNamed<Transform>(step).checks ?? []);
-  const method = JSON.stringify([packageVersion(), PRECISION, fitted, turn], (field, value) =>
+  const method = JSON.stringify([packageVersion(), fitted, turn], (field, value) =>
     checks.includes(field) ? undefined : value,
   );
   return content && join(folder, sha256(method, content).toString('hex'));

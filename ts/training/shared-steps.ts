@@ -12,9 +12,11 @@ import type { Copy, Filter, RowFaults, Transform, Value } from '../steps/step.js
 import { faultAt, raise } from '../support/errors.js';
 import { chunks, range } from '../support/lists.js';
 import { type OnProgress, startStage } from '../support/progress.js';
+import { spreadOver } from '../support/spread.js';
 import { entryPath, type FeatureCache, readEntry, trimCache, writeEntry } from './feature-cache.js';
 
 const SLOW_CHUNK = 4;
+const SEEN_ROWS = 64;
 
 export interface SharedResults {
   /** By plan node: the tables that folds start from, in shared memory. */
@@ -24,7 +26,7 @@ export interface SharedResults {
   copies: { rows: Copy[]; tables: Map<number, Table> };
 }
 
-/** A worker's task. Only the first step sees rows: the others need no more than their input's columns. */
+/** A worker's task. The first step sees every row. The others see a few, which are lazy and so cost nothing unless read. */
 export async function fitFixed({
   steps,
   frame,
@@ -39,7 +41,9 @@ export async function fitFixed({
   let value: Value = frame;
   for (const step of steps) {
     fitted.push(await fitStep(step, value, { target, groups: [], seed: 0, note: (text) => notes.push(text) }));
-    value = await applyStep(fitted[fitted.length - 1], value === frame ? takeFrame(frame, []) : value, new Map());
+    if (fitted.length === steps.length) break;
+    const some: Value = value === frame ? takeFrame(frame, spreadOver(range(frame.rows), SEEN_ROWS)) : value;
+    value = await applyStep(fitted[fitted.length - 1], some, new Map());
   }
   return { fitted, notes };
 }

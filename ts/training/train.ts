@@ -17,6 +17,7 @@ import { counted, listed } from '../support/text.js';
 import { backgroundOf } from './background.js';
 import type { FittedMembers } from './fold.js';
 import { type RunOptions, runOptions } from './options.js';
+import { int8IfNoLoss } from './precision.js';
 import { crossValidate, type Run, type Tuned, taskCount, tune } from './search.js';
 import { setUp, trainingRows } from './setup.js';
 import { describeScheme, finalSplit, type NestedSplit, outerSplits } from './splits.js';
@@ -27,6 +28,8 @@ export interface TrainOptions extends RunOptions {
   recipe?: RecipeSource;
   /** `false` skips the outer estimate; tuning and calibration still use held-out rows. */
   validate?: boolean;
+  /** Runs a ResNet in 8-bit integers, if that validates as well on this data. */
+  int8?: boolean;
   report?: ReportOption;
 }
 
@@ -34,6 +37,7 @@ const trainOptions = z.strictObject({
   ...runOptions,
   recipe: z.custom<RecipeSource>().default('auto'),
   validate: z.boolean().default(true),
+  int8: z.boolean().default(false),
   report: reportOption,
 });
 
@@ -55,6 +59,7 @@ export async function trainAndKeep(
   try {
     const recipesFor = (data: Dataset): Recipe[] => withBackbone([resolveRecipe(source, data)], backbone);
     const { data, target, recipes } = await trainingRows(dataset, recipesFor, { ...given, workers, notes });
+    if (given.int8) recipes[0] = await int8IfNoLoss(dataset, recipes[0], z.object(runOptions).parse(given), notes);
     const { study, design, shared } = await setUp(data, recipes, { ...given, target, workers, notes });
     const { whyNoEstimate } = data.grouping ?? {};
     if (given.validate && whyNoEstimate) notes.add(`not validated: ${whyNoEstimate}`);

@@ -1,4 +1,5 @@
 // Layers under the names that PyTorch gives their weights.
+import { IMAGENET } from '../catalogue.js';
 import type { GraphBuilder } from '../graph.js';
 
 export interface ConvOptions {
@@ -8,16 +9,30 @@ export interface ConvOptions {
   depthwise?: boolean;
 }
 
+/** PyTorch's, and ONNX's default. */
+const NORM_EPSILON = 1e-5;
+
+/** Broadcasting against the three means makes three equal channels of one. */
+export function normalised(graph: GraphBuilder, image: string): string {
+  const centred = graph.node('Sub', [image, graph.constant(IMAGENET.mean, [1, 3, 1, 1])]);
+  return graph.node('Div', [centred, graph.constant(IMAGENET.deviation, [1, 3, 1, 1])]);
+}
+
+export function convolved(
+  graph: GraphBuilder,
+  inputs: string[],
+  { stride, pad, group = 1 }: { stride: number; pad: number; group?: number },
+  operator: string = 'Conv',
+): string {
+  return graph.node(operator, inputs, { strides: [stride, stride], pads: [pad, pad, pad, pad], group });
+}
+
 export function conv(graph: GraphBuilder, input: string, name: string, options: ConvOptions = {}): string {
   const weight = graph.has(`${name}.weight`) ? `${name}.` : `${name}_`;
   const [channels, , side] = graph.shapeOf(`${weight}weight`);
   const { stride = 1, pad = Math.floor(side / 2), depthwise } = options;
   const weights = [`${weight}weight`, `${weight}bias`].filter((own) => graph.has(own)).map((own) => graph.weight(own));
-  return graph.node('Conv', [input, ...weights], {
-    strides: [stride, stride],
-    pads: [pad, pad, pad, pad],
-    group: depthwise ? channels : 1,
-  });
+  return convolved(graph, [input, ...weights], { stride, pad, group: depthwise ? channels : 1 });
 }
 
 export function convNorm(
@@ -29,6 +44,22 @@ export function convNorm(
 ): string {
   const statistics = ['weight', 'bias', 'running_mean', 'running_var'].map((part) => graph.weight(`${norm}.${part}`));
   return graph.node('BatchNormalization', [conv(graph, input, name, options), ...statistics]);
+}
+
+export interface Folded {
+  filters: string;
+  bias: string;
+}
+
+/** One convolution that does the work of both. */
+export function foldedNorm(graph: GraphBuilder, name: string, norm: string): Folded {
+  const part = (own: string): string => graph.weight(`${norm}.${own}`);
+  const deviation = graph.node('Sqrt', [graph.node('Add', [part('running_var'), graph.constant([NORM_EPSILON], [])])]);
+  const scale = graph.node('Div', [part('weight'), deviation]);
+  return {
+    filters: graph.node('Mul', [graph.weight(`${name}.weight`), graph.reshape(scale, [-1, 1, 1, 1])]),
+    bias: graph.node('Sub', [part('bias'), graph.node('Mul', [part('running_mean'), scale])]),
+  };
 }
 
 /** Halves the maps. */

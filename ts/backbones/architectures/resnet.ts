@@ -1,26 +1,78 @@
+import { IMAGENET } from '../catalogue.js';
 import type { GraphBuilder } from '../graph.js';
-import { convNorm, maxPool, pooled, relu } from './layers.js';
+import { convNorm, convolved, foldedNorm, maxPool, normalised, pooled, relu } from './layers.js';
+
+/** A way to compute a ResNet's layers. */
+export interface Arithmetic<Maps> {
+  /** A convolution and its batch normalisation, and then a ReLU if it is `rectified`. */
+  conv(maps: Maps, name: string, norm: string, options: { stride: number; rectified: boolean }): Maps;
+  maxPool(maps: Maps): Maps;
+  /** The ReLU of their sum. */
+  join(inner: Maps, shortcut: Maps): Maps;
+  pooled(maps: Maps): string;
+}
+
+export function plainArithmetic(graph: GraphBuilder): Arithmetic<string> {
+  return {
+    conv(maps, name, norm, { stride, rectified }) {
+      const output = convNorm(graph, maps, name, norm, { stride });
+      return rectified ? relu(graph, output) : output;
+    },
+    maxPool: (maps) => maxPool(graph, maps, 3, 1),
+    join: (inner, shortcut) => relu(graph, graph.node('Add', [inner, shortcut])),
+    pooled: (maps) => pooled(graph, maps),
+  };
+}
+
+/** The first layer, on the image as it comes. Three equal channels fold into one, and a plane of ones for their means, which padding leaves out. */
+export function stem(graph: GraphBuilder, image: string, planes: number): string {
+  const { filters, bias } = foldedNorm(graph, 'conv1', 'bn1');
+  const summed = (factors: number[]): string =>
+    graph.node('ReduceSum', [graph.node('Mul', [filters, graph.constant(factors, [1, 3, 1, 1])]), graph.integers([1])]);
+  const { mean, deviation } = IMAGENET;
+  const inputs =
+    planes > 1
+      ? [normalised(graph, image), filters]
+      : [
+          graph.node('Pad', [image, graph.integers([0, 0, 0, 0, 0, 1, 0, 0]), graph.constant([1], [])]),
+          graph.node(
+            'Concat',
+            [summed(deviation.map((own) => 1 / own)), summed(deviation.map((own, at) => -mean[at] / own))],
+            { axis: 1 },
+          ),
+        ];
+  return relu(graph, convolved(graph, [...inputs, bias], { stride: 2, pad: 3 }));
+}
 
 /** timm's ResNet up to its global pooling. The depth and the kind of block are read from the weights' names. */
-export function resnet(graph: GraphBuilder, image: string): string {
-  let maps = maxPool(graph, relu(graph, convNorm(graph, image, 'conv1', 'bn1', { stride: 2 })), 3, 1);
+export function resnetIn<Maps>(
+  graph: GraphBuilder,
+  image: Maps,
+  { conv, maxPool, join, pooled }: Arithmetic<Maps>,
+): string {
+  let maps = maxPool(conv(image, 'conv1', 'bn1', { stride: 2, rectified: true }));
   for (const layer of [1, 2, 3, 4]) {
     for (let index = 0; graph.has(`layer${layer}.${index}.conv1.weight`); index++) {
       const block = `layer${layer}.${index}`;
       const stride = layer > 1 && index === 0 ? 2 : 1;
       const [convs, strided] = graph.has(`${block}.conv3.weight`) ? [[1, 2, 3], 2] : [[1, 2], 1];
       const inner = convs.reduce(
-        (input, conv) =>
-          convNorm(graph, conv > 1 ? relu(graph, input) : input, `${block}.conv${conv}`, `${block}.bn${conv}`, {
-            stride: conv === strided ? stride : 1,
+        (input, place) =>
+          conv(input, `${block}.conv${place}`, `${block}.bn${place}`, {
+            stride: place === strided ? stride : 1,
+            rectified: place < convs.length,
           }),
         maps,
       );
       const shortcut = graph.has(`${block}.downsample.0.weight`)
-        ? convNorm(graph, maps, `${block}.downsample.0`, `${block}.downsample.1`, { stride })
+        ? conv(maps, `${block}.downsample.0`, `${block}.downsample.1`, { stride, rectified: false })
         : maps;
-      maps = relu(graph, graph.node('Add', [inner, shortcut]));
+      maps = join(inner, shortcut);
     }
   }
-  return pooled(graph, maps);
+  return pooled(maps);
+}
+
+export function resnet(graph: GraphBuilder, image: string): string {
+  return resnetIn(graph, image, plainArithmetic(graph));
 }
