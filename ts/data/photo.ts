@@ -1,4 +1,5 @@
 import type sharp from 'sharp';
+import type { CreateRaw, SharpOptions } from 'sharp';
 import type { Pixels, Rectangle } from '../kernels/photos.js';
 import { native } from '../native/addon.js';
 import { fail, messageOf } from '../support/errors.js';
@@ -9,6 +10,8 @@ import type { PhotoSource } from './frame.js';
 type Pipeline = ReturnType<typeof sharp>;
 
 const MOST_MEGABYTES = 512;
+/** From this many times smaller, sharp lets libjpeg decode at an eighth. */
+const EIGHTH_FROM = 9;
 const MOST_PIXELS = 16_383 ** 2;
 
 export interface Size {
@@ -37,6 +40,10 @@ export function loadSharp(): typeof sharp {
   return library;
 }
 
+function pipelineOf(bytes: Uint8Array, options?: SharpOptions): Pipeline {
+  return loadSharp()(bytes, { limitInputPixels: false, ...options });
+}
+
 /** For each EXIF orientation, what makes the stored pixels upright: swapping the axes, then mirroring each. */
 const UPRIGHT: Record<number, [swap: boolean, mirrorX: boolean, mirrorY: boolean]> = {
   2: [false, true, false],
@@ -55,13 +62,18 @@ export class Photo {
   readonly size: Size;
   /** How the file stores it. */
   readonly stored: Stored;
-  readonly #pipeline: (options?: { autoOrient: boolean }) => Pipeline;
+  /** The file, or a HEIC's pixels. */
+  readonly #bytes: Uint8Array;
+  readonly #raw?: CreateRaw;
+  /** Where a JPEG's blocks start, once a preview has skimmed them. */
+  #marks?: Uint32Array;
 
-  private constructor(name: string, size: Size, stored: Stored, pipeline: (options?: object) => Pipeline) {
+  private constructor(name: string, size: Size, stored: Stored, bytes: Uint8Array, raw?: CreateRaw) {
     this.name = name;
     this.size = size;
     this.stored = stored;
-    this.#pipeline = pipeline;
+    this.#bytes = bytes;
+    this.#raw = raw;
   }
 
   static async open(source: PhotoSource): Promise<Photo> {
@@ -75,10 +87,9 @@ export class Photo {
       const { data, ...size } = await decoding(name, async () => native.decodeHeic(bytes, MOST_PIXELS));
       const raw = { ...size, channels: (data.length / (size.width * size.height)) as 3 | 4 };
       const stored = { format, orientation: 1, hasAlpha: raw.channels === 4 };
-      return new Photo(name, size, stored, () => loadSharp()(data, { raw }));
+      return new Photo(name, size, stored, data, raw);
     }
-    const pipeline = (options?: object): Pipeline => loadSharp()(bytes, { limitInputPixels: false, ...options });
-    const { autoOrient: size, orientation = 1, ...more } = await decoding(name, () => pipeline().metadata());
+    const { autoOrient: size, orientation = 1, ...more } = await decoding(name, () => pipelineOf(bytes).metadata());
     if (size.width * size.height > MOST_PIXELS)
       fail('BAD_PHOTO', `${name} is ${size.width} x ${size.height} px, and a photo may have 268 million; shrink it`);
     const { space, hasAlpha, hasProfile, depth } = more;
@@ -87,7 +98,7 @@ export class Photo {
         'BAD_PHOTO',
         `${name} has pixels of type ${depth}, which do not say what white is; save it with 8 or 16 bits`,
       );
-    return new Photo(name, size, { format, orientation, space, hasAlpha, hasProfile }, pipeline);
+    return new Photo(name, size, { format, orientation, space, hasAlpha, hasProfile }, bytes);
   }
 
   get longSide(): number {
@@ -101,13 +112,12 @@ export class Photo {
 
   /** The whole frame, small, by the quickest route. */
   preview(longSide: number): Promise<Pixels> {
-    return this.#pixels(
-      this.#pipeline({ autoOrient: true }).resize({
-        ...this.sizeAt(longSide),
-        fit: 'fill',
-        kernel: 'linear',
-      }),
-    );
+    const size = this.sizeAt(longSide);
+    const isEighth = this.size.width >= EIGHTH_FROM * size.width && this.size.height >= EIGHTH_FROM * size.height;
+    const outline = isEighth && this.stored.format === 'JPEG' ? native.jpegOutline(this.#bytes) : null;
+    this.#marks = outline?.marks;
+    const pipeline = pipelineOf(outline?.jpeg ?? this.#bytes, { autoOrient: true, raw: this.#raw });
+    return this.#pixels(pipeline.resize({ ...size, fit: 'fill', kernel: 'linear' }));
   }
 
   /** A rectangle of the frame resampled to `frame`. Rows below it are never decoded. */
@@ -117,13 +127,18 @@ export class Photo {
     const { width, height } = rectangle;
     const left = mirrorX ? frame.width - rectangle.left - width : rectangle.left;
     const top = mirrorY ? frame.height - rectangle.top - height : rectangle.top;
-    let pipeline = this.#pipeline();
-    if (frame.width !== this.size.width || frame.height !== this.size.height) {
+    const area = swap ? { left: top, top: left, width: height, height: width } : { left, top, width, height };
+    const isResampled = frame.width !== this.size.width || frame.height !== this.size.height;
+    const part = isResampled
+      ? undefined
+      : this.#marks && native.jpegCrop(this.#bytes, this.#marks, area.left, area.top, area.width, area.height);
+    const pipeline = pipelineOf(part?.jpeg ?? this.#bytes, { raw: this.#raw });
+    if (isResampled) {
       const stored = swap ? { width: frame.height, height: frame.width } : frame;
-      pipeline = pipeline.resize({ ...stored, fit: 'fill', fastShrinkOnLoad: false });
+      pipeline.resize({ ...stored, fit: 'fill', fastShrinkOnLoad: false });
     }
     const cut = await this.#pixels(
-      pipeline.extract(swap ? { left: top, top: left, width: height, height: width } : { left, top, width, height }),
+      pipeline.extract({ ...area, left: area.left - (part?.left ?? 0), top: area.top - (part?.top ?? 0) }),
     );
     if (!(swap || mirrorX || mirrorY)) return cut;
     const raw = loadSharp()(cut.rgb, { raw: { width: cut.width, height: cut.height, channels: 3 } });

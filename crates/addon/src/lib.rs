@@ -4,6 +4,7 @@
 mod arrays;
 pub mod cube;
 pub mod encode;
+pub mod jpeg;
 pub mod linalg;
 pub mod linear;
 pub mod memory;

@@ -4,7 +4,7 @@
 #![no_main]
 
 use sg_formats::{
-    spectra,
+    jpeg, spectra,
     table::{Columns, Table},
     workbook,
 };
@@ -13,6 +13,8 @@ use std::io::Cursor;
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     if file.starts_with(b"PK") {
         let _ = workbook::read(file, None);
+    } else if let Some((_, marks)) = jpeg::outline(file) {
+        let _ = jpeg::crop(file, &marks, jpeg::Area { left: 40, top: 20, width: 30, height: 50 });
     } else if spectra::recognise(file).is_some() {
         for spectrum in spectra::read(file).into_iter().flat_map(|found| found.spectra) {
             assert_eq!(spectrum.axis.len(), spectrum.values.len());

@@ -1,8 +1,9 @@
-//! Readers of tables, instrument files and HEIC photos.
+//! Readers of tables, instrument files and photos.
 
 mod dialect;
 mod feed;
 pub mod heic;
+pub mod jpeg;
 mod number;
 pub mod spectra;
 mod summary;
