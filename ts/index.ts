@@ -25,3 +25,4 @@ export { type Measured, measure } from './training/measure.js';
 export type { ClassMetrics, NumberMetrics } from './training/metrics.js';
 export { type TrainOptions, train } from './training/train.js';
 export type { Validation } from './training/validation.js';
+export type { Transfer, TransferOptions } from './transfer/transfer.js';

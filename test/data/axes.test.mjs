@@ -209,8 +209,9 @@ describe('another scale', () => {
     [(value, band) => (band < 4 ? 0 : value), 'outlier', /padded with zeros/],
     [(value, band) => (band === 59 ? 0 : value), 'outlier', /padded with zeros/],
     [(value, band) => (band > 52 ? values[7][52] : value), 'outlier', /padded with zeros or repeats/],
-    [(value) => Number(value.toFixed(1)), 'ok', /^$/],
-    [(value) => 1.3 * value + 0.05, 'ok', /^$/],
+    [(value) => Number(value.toFixed(1)), 'outlier', /^"spectrum" is unlike [^;]*$/],
+    [(value) => 1.3 * value + 0.05, 'outlier', /^"spectrum" is unlike [^;]*$/],
+    [(value) => Number(value.toFixed(4)), 'ok', /^$/],
   ])('is never scored as fine (%#)', async (convert, status, detail) =>
     expect(await score(model, convert)).toMatchObject({ status, detail: expect.stringMatching(detail) }),
   );

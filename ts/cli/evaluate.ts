@@ -2,7 +2,7 @@ import { loadModel } from '../model/model.js';
 import type { ScoringOptions } from '../model/sources.js';
 import { counted } from '../support/text.js';
 import { EXIT } from './exit-codes.js';
-import { details, headline } from './figures.js';
+import { details, headline, trustLine } from './figures.js';
 import { reportTo } from './report-to.js';
 import { type CommonOptions, print, printJson, showProgress, warn } from './terminal.js';
 
@@ -17,7 +17,7 @@ export async function run(
   const result = await model
     .evaluate(tables, { ...reading, report: reportTo(report), onWarning: warn })
     .finally(() => model.close());
-  const { unscored, unlabelled } = result;
+  const { unscored, unlabelled, trust } = result;
   if (unlabelled > 0) warn(`left out ${counted(unlabelled, 'row')} with no target`);
   if (unscored.length > 0)
     warn(
@@ -30,5 +30,6 @@ export async function run(
     print(
       `${headline(result)} on ${counted(result.n, 'result')}${model.task === 'regress' && unscored.length > 0 ? ` of ${result.n + unscored.length}` : ''}\n${details(result)}`,
     );
+  if (!json && trust) print(`\n${trustLine(trust, model.task === 'classify')}`);
   return unscored.length > 0 ? EXIT.someRowsUnscored : EXIT.done;
 }

@@ -1,4 +1,5 @@
 // Metrics in words.
+import type { Trust } from '../model/evaluation.js';
 import { percent, short } from '../support/numbers.js';
 import type { ClassMetrics, NumberMetrics } from '../training/metrics.js';
 import type { Validation } from '../training/validation.js';
@@ -17,6 +18,13 @@ export function details(metrics: ClassMetrics | NumberMetrics): string {
   });
   const figures = `precision ${precision.toFixed(3)}, recall ${recall.toFixed(3)}, F1 ${f1.toFixed(3)}, MCC ${mcc.toFixed(3)}`;
   return `${figures}\n\n${columns([['true \\ predicted', ...classes, 'recall'], ...rows])}`;
+}
+
+export function trustLine({ coverage, uncertain, outlier }: Trust, isClasses: boolean): string {
+  const flagged = `flagged ${percent(outlier)} outlier${isClasses ? ` and ${percent(uncertain)} uncertain` : ''}`;
+  return coverage === null
+    ? flagged
+    : `90% ${isClasses ? 'sets of grades' : 'intervals'} held ${percent(coverage)}; ${flagged}`;
 }
 
 export function verdict(validation: Validation): string {

@@ -138,6 +138,16 @@ withReferences(
     'the picture; an ENVI raster goes beside it',
   ),
 );
+command('transfer <model>', 'carry a model to another instrument, from samples measured on both', 'transfer')
+  .requiredOption('--from <table>', "the samples on the model's instrument")
+  .requiredOption('--to <table>', 'the same samples on the new one, with the same ids')
+  .requiredOption('--out <model>', 'the .sgm file to write')
+  .option('--method <offset|slope-bias|pds>', 'the correction (default: chosen by cross-validation)')
+  .option('--input <name>', 'which spectra to carry, if the model has several')
+  .option('--id <column>', 'the column of sample ids')
+  .addOption(new Option('--join <by>', 'pair the samples by id or in order').choices(['id', 'row']))
+  .option('--axis <first:last>', "the wavelengths of the new instrument's numbered columns")
+  .addOption(new Option('--unit <unit>', "the unit of the new instrument's axis").choices(['nm', 'cm-1']));
 command('recipes [name]', "list the presets, or print a preset or a model's recipe to edit", 'recipes');
 command('demo', 'grade real meat spectra and a simulated study', 'demo')
   .option('--out <folder>', 'where its tables go (default: spectrograde-demo)')

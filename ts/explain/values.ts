@@ -5,6 +5,7 @@ import type { BackgroundTable, FittedNode, ModelContent } from '../model/fitted.
 import { applyStep, type Fitted } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { RowFaults, Transform, Value, ValueKind } from '../steps/step.js';
+import type { Carrying } from '../steps/transfer.js';
 
 export type StepNode = Fitted & { parent: number };
 
@@ -14,9 +15,11 @@ export function pathTo(nodes: FittedNode[], node: number): number[] {
   return 'input' in own ? [node] : [...pathTo(nodes, own.parent), node];
 }
 
-export function inputOf({ nodes, inputs }: ModelContent, node: number): InputSpec {
-  const root = nodes[pathTo(nodes, node)[0]] as { input: string };
-  return inputs.find(({ name }) => name === root.input) as InputSpec;
+/** After a transfer, it is the input as the model was trained on it. */
+export function inputOf(model: ModelContent, node: number): InputSpec {
+  const own = model.nodes[node];
+  if ('input' in own) return model.inputs.find(({ name }) => name === own.input) as InputSpec;
+  return own.step === 'transfer' ? (own.state as Carrying).spec : inputOf(model, own.parent);
 }
 
 export function gives(node: FittedNode, kind: ValueKind): boolean {

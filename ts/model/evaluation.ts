@@ -1,19 +1,31 @@
 import { columnOf, type Samples, stackSamples, takeSamples } from '../data/samples.js';
-import { classesIn, classPlaces, numbersOf, type Outcome } from '../data/target.js';
+import { classesIn, classPlaces, numbersOf } from '../data/target.js';
 import { rowOf, takeRows } from '../kernels/matrix.js';
 import { type Fault, fail, raise } from '../support/errors.js';
 import { argmax, range } from '../support/lists.js';
 import { type ClassMetrics, classMetrics, type NumberMetrics, numberMetrics } from '../training/metrics.js';
+import { type Verdict, verdictOf } from '../trust/verdict.js';
+import type { ModelContent } from './fitted.js';
 import type { ScoredBatch } from './prediction.js';
 import { bySpecimen } from './specimens.js';
 
 const MOST_CLASSES = 1000;
+
+/** Shares of the results that could be scored. */
+export interface Trust {
+  /** Those whose interval or conformal set holds the known answer. Null for a model without sets. */
+  coverage: number | null;
+  uncertain: number;
+  outlier: number;
+}
 
 export type Evaluation = (ClassMetrics | NumberMetrics) & {
   /** Rows that could not be scored. They count as wrong for classes, and are left out for numbers. */
   unscored: { id: string; detail: string }[];
   /** Rows with a blank target, which are left out. */
   unlabelled: number;
+  /** Absent where the results are the pixels of label images. */
+  trust?: Trust;
 };
 
 /** Each result beside its known answer. Classes are given by their places, and a result that is missing by -1. */
@@ -30,16 +42,27 @@ export interface Judged {
   results: Results;
 }
 
+function trustOf(verdicts: Verdict[], covers?: (verdict: Verdict, row: number) => unknown): Trust {
+  const share = (holds: (verdict: Verdict, row: number) => unknown): number =>
+    verdicts.filter(holds).length / verdicts.length;
+  return {
+    coverage: covers ? share(covers) : null,
+    uncertain: share(({ status }) => status === 'uncertain'),
+    outlier: share(({ status }) => status === 'outlier'),
+  };
+}
+
 /** `specimen` are the columns by which scans are put together first. */
 export async function evaluateBatches(
-  outcome: Outcome,
+  model: ModelContent,
   target: string,
   specimen: string[],
   batches: AsyncIterable<ScoredBatch>,
 ): Promise<Judged> {
+  const { outcome } = model;
   let unlabelled = 0;
   async function* labelled(): AsyncGenerator<ScoredBatch> {
-    for await (const { samples, answers, faults } of batches) {
+    for await (const { samples, answers, faults, doubts, averaged } of batches) {
       const { texts } =
         columnOf(samples, target) ?? fail('MISSING_COLUMN', `one of the tables has no target column "${target}"`);
       const rows = range(texts.length).filter((row) => texts[row] !== '');
@@ -48,17 +71,21 @@ export async function evaluateBatches(
         samples: takeSamples({ ...samples, inputs: [] }, rows),
         answers: takeRows(answers, rows),
         faults: rows.map((row) => faults[row]),
+        doubts: rows.map((row) => doubts?.[row]),
+        averaged: averaged && rows.map((row) => averaged[row]),
       };
     }
   }
   const parts: Samples[] = [];
   const faults: (Fault | undefined)[] = [];
+  const verdicts: Verdict[] = [];
   const predicted: number[] = [];
   const confidence: number[] = [];
   for await (const batch of bySpecimen(labelled(), specimen, target)) {
     parts.push({ ...batch.samples, columns: batch.samples.columns.filter(({ name }) => name === target) });
     for (const [row, fault] of batch.faults.entries()) {
       faults.push(fault);
+      if (!fault) verdicts.push(verdictOf(model, batch, row));
       const answer = rowOf(batch.answers, row);
       const place = argmax(answer);
       predicted.push(outcome.task === 'regress' ? answer[0] : fault ? -1 : place);
@@ -71,12 +98,13 @@ export async function evaluateBatches(
   const { ids, columns } = stackSamples(parts);
   const [column] = columns;
   const unscored = faults.flatMap((fault, row) => (fault ? { id: ids[row], detail: fault.message } : []));
+  const isScored = (_: unknown, row: number): boolean => !faults[row];
 
   if (outcome.task === 'regress') {
-    const isScored = (_: unknown, row: number): boolean => !faults[row];
     const [truth, given] = [[...numbersOf(column)].filter(isScored), predicted.filter(isScored)];
+    const trust = trustOf(verdicts, ({ margin = 0 }, row) => Math.abs(given[row] - truth[row]) <= margin);
     return {
-      evaluation: { ...numberMetrics(truth, given), unscored, unlabelled },
+      evaluation: { ...numberMetrics(truth, given), unscored, unlabelled, trust },
       results: { ids: ids.filter(isScored), truth, predicted: given, confidence: [] },
     };
   }
@@ -94,8 +122,13 @@ export async function evaluateBatches(
     );
   const classes = [...outcome.classes, ...unseen];
   const truth = classPlaces(column, classes);
+  const places = truth.filter(isScored);
+  const trust = trustOf(
+    verdicts,
+    model.threshold === undefined ? undefined : ({ grades }, row) => grades?.includes(places[row]),
+  );
   return {
-    evaluation: { ...classMetrics(truth, predicted, classes), unscored, unlabelled },
+    evaluation: { ...classMetrics(truth, predicted, classes), unscored, unlabelled, trust },
     results: { ids, truth, predicted, confidence },
   };
 }

@@ -1,6 +1,6 @@
 // The .sgm file; docs/model-file.md describes it.
 import { createHash } from 'node:crypto';
-import { STEPS } from '../steps/registry.js';
+import { stepNamed } from '../steps/registry.js';
 import { fail } from '../support/errors.js';
 import {
   readHeader,
@@ -75,7 +75,7 @@ export function decodeModel(bytes: Uint8Array, name: string): { content: ModelCo
   } catch {
     return damaged();
   }
-  const unknown = steps.find((step) => !STEPS.has(step));
+  const unknown = steps.find((step) => !stepNamed(step));
   if (unknown)
     fail(
       'BAD_MODEL',

@@ -5,6 +5,9 @@ import type { Recipe } from '../recipes/recipe.js';
 import type { Workers } from '../runtime/workers.js';
 import type { Fitted } from '../steps/apply.js';
 import type { Validation } from '../training/validation.js';
+import type { Transfer } from '../transfer/transfer.js';
+import type { Calibration } from '../trust/conformal.js';
+import type { Domain } from '../trust/domain.js';
 
 /** An input by name, or a fitted step on an earlier node. */
 export type FittedNode = { input: string } | (Fitted & { parent: number });
@@ -25,6 +28,8 @@ export interface Scorer {
   members: Member[];
   /** 0 for numbers. */
   classes: number;
+  /** What outliers are found by. The first release's files have none. */
+  domains?: Domain[];
 }
 
 /** Some training rows at one node. An input's columns are named by its spec. */
@@ -35,18 +40,18 @@ export interface BackgroundTable {
 }
 
 /** What a model file holds. */
-export interface ModelContent extends Scorer {
+export interface ModelContent extends Scorer, Calibration {
   createdBy: string;
   /** With the settings that tuning chose. */
   recipe: Recipe;
   inputs: InputSpec[];
   roles: ColumnRoles;
   outcome: Outcome;
-  /** For numbers: nine in ten held-out errors were smaller than this. */
-  margin?: number;
   validation: Validation | null;
   /** What explanations compare a sample with. The first release's files have none. */
   background?: BackgroundTable[];
+  /** How it was carried to other instruments, in order. */
+  transfers?: Transfer[];
 }
 
 /** A model with the workers that run it. */

@@ -20,6 +20,7 @@ import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { readBytes, writeWhole } from '../support/files.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
 import type { Validation } from '../training/validation.js';
+import type { Transfer, TransferOptions } from '../transfer/transfer.js';
 import { type Evaluation, evaluateBatches, type Judged } from './evaluation.js';
 import { decodeModel } from './file.js';
 import type { ModelContent, OpenModel } from './fitted.js';
@@ -49,6 +50,8 @@ export class Model {
   readonly recipe: Recipe;
   /** The nested estimate made in training, unless it was skipped. */
   readonly validation: Validation | null;
+  /** How it was carried to other instruments, in order. */
+  readonly transfers: Transfer[];
   /** The fields of a prediction, in order. */
   readonly fields: string[];
   /** What training found and left out. They name samples, so they are not saved. */
@@ -70,6 +73,7 @@ export class Model {
     this.classes = copy.classes;
     this.recipe = content.recipe;
     this.validation = content.validation;
+    this.transfers = content.transfers ?? [];
     this.fields = predictionFields(content);
     this.notes = notes;
     this.#file = sharedBytes(file);
@@ -143,7 +147,7 @@ export class Model {
       });
     }
     const judge = (scored: AsyncIterable<ScoredBatch>): Promise<Judged> =>
-      evaluateBatches(this.#content.outcome, target, specimen, scored);
+      evaluateBatches(this.#content, target, specimen, scored);
     if (report === undefined) return (await judge(this.#scoreAll(batches))).evaluation;
     const { reportEvaluation } = await import('../report/reports.js');
     return reportEvaluation(report, this.open, this.#scoreAll(batches), judge, { given: data, target });
@@ -157,6 +161,12 @@ export class Model {
   /** The answer for each pixel of an ENVI cube. */
   async map(cube: string, options: MapOptions = {}): Promise<CubeMap> {
     return (await import('../cube/map.js')).mapCube(this.open, cube, options);
+  }
+
+  /** A new model for a second instrument, from a few samples measured on both. Close it too. */
+  async transfer(options: TransferOptions): Promise<Model> {
+    const { file, notes } = await (await import('../transfer/transfer.js')).transfer(this.open, options);
+    return new Model(file, 'the model', this.#workers.threads, notes);
   }
 
   /** @internal */
@@ -192,7 +202,7 @@ export class Model {
     const none = { answers: new Float64Array(), faults: new Map() };
     const scored =
       sound.length > 0
-        ? await this.#workers.run('score', { file: this.#file, checksum: this.#checksum, frames })
+        ? await this.#workers.run('score', { file: this.#file, checksum: this.#checksum, frames, outliers: true })
         : none;
     const [{ spec, frame }] = samples.inputs;
     if (spec.kind === 'spectrum' && spec.perPixel && frame.kind === 'table') {

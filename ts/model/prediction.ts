@@ -5,6 +5,8 @@ import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
 import { type Fault, faultAt } from '../support/errors.js';
 import { argmax } from '../support/lists.js';
 import { counted } from '../support/text.js';
+import { type Doubt, joined } from '../trust/domain.js';
+import { type Verdict, verdictOf } from '../trust/verdict.js';
 import type { ModelContent } from './fitted.js';
 import type { Scored } from './scoring.js';
 
@@ -21,8 +23,8 @@ export interface Prediction {
   scans?: number;
   failed?: number;
   spread?: number | null;
-  /** `outlier`: it has an answer, but is unlike the training samples in the way that `detail` says. */
-  status: 'ok' | 'outlier' | 'error';
+  /** `uncertain`: its grade is in doubt. `outlier`: it is unlike the training samples. Both have an answer, and `detail` says more. */
+  status: Verdict['status'] | 'error';
   detail: string;
 }
 
@@ -32,7 +34,9 @@ export interface ScoredBatch {
   answers: Matrix;
   faults: (Fault | undefined)[];
   /** Why a row's answer may not be trusted. */
-  doubts?: (string | undefined)[];
+  doubts?: (Doubt | undefined)[];
+  /** How many scans each answer is the mean of, if not one. A cube's pixels count as infinitely many. */
+  averaged?: number[];
   /** Present when each row is a specimen. `lost` are its scans that could not be scored. */
   specimens?: { scans: number; spread: number | null; lost: Fault[] }[];
 }
@@ -55,21 +59,25 @@ export function scoredBatch(samples: Samples, scored: Scored, classes: number): 
     return late ? faultAt(samples.places[row], late) : samples.faults[row];
   });
   const answers = { data: scored.answers, rows, cols: classes || 1 };
-  const doubts = places.map((_, row) => {
+  const doubts = places.map((place, row) => {
     const unseen = unseenTexts(samples.inputs, row);
-    return unseen.length > 0 ? `training never saw this value of ${unseen.join(', ')}` : scales.get(row)?.doubt;
+    const message =
+      unseen.length > 0 ? `training never saw this value of ${unseen.join(', ')}` : scales.get(row)?.doubt;
+    const outlier = scored.outliers?.get(place);
+    return message ? joined({ message, excess: Infinity }, outlier) : outlier;
   });
-  return { samples, faults, doubts, answers: rows === places.length ? answers : takeRows(answers, places) };
+  const [{ spec, frame }] = samples.inputs;
+  const cubes = spec.kind === 'spectrum' && spec.perPixel && frame.kind === 'table' ? frame.origins : undefined;
+  const averaged = cubes?.map((origin) => (origin ? Infinity : 1));
+  return { samples, faults, doubts, averaged, answers: rows === places.length ? answers : takeRows(answers, places) };
 }
 
-export function predictionsOf(
-  model: ModelContent,
-  { samples, answers, faults, doubts, specimens }: ScoredBatch,
-): Prediction[] {
-  const { classes, margin = 0, outcome } = model;
+export function predictionsOf(model: ModelContent, batch: ScoredBatch): Prediction[] {
+  const [{ classes, outcome }, { samples, answers, faults, specimens }] = [model, batch];
   const fields = answerFields(model);
   return samples.ids.map((id, row) => {
     const answer = faults[row] ? undefined : rowOf(answers, row);
+    const { status, detail, margin = 0 }: Partial<Verdict> = answer ? verdictOf(model, batch, row) : {};
     const values = answer && classes === 0 ? [answer[0] - margin, answer[0] + margin] : answer;
     const result: Record<string, unknown> = {
       id,
@@ -78,11 +86,9 @@ export function predictionsOf(
     for (let field = 0; field < fields.length; field++) result[fields[field]] = values ? values[field] : null;
     const { scans, spread, lost = [] } = specimens?.[row] ?? {};
     if (specimens) Object.assign(result, { scans, failed: lost.length, spread });
-    result.status = answer ? (doubts?.[row] ? 'outlier' : 'ok') : 'error';
-    result.detail =
-      faults[row]?.message ??
-      doubts?.[row] ??
-      (lost.length > 0 ? `without ${counted(lost.length, 'scan')}: ${lost[0].message}` : '');
+    result.status = status ?? 'error';
+    const without = lost.length > 0 ? `without ${counted(lost.length, 'scan')}: ${lost[0].message}` : '';
+    result.detail = faults[row]?.message ?? (without && detail ? `${without}; ${detail}` : without || detail);
     return result as unknown as Prediction;
   });
 }

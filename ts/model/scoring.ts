@@ -5,6 +5,7 @@ import { applyStep } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator, RowFaults, Transform, Value } from '../steps/step.js';
 import { range } from '../support/lists.js';
+import { type Doubt, strays } from '../trust/domain.js';
 import { combine } from './combine.js';
 import { decodeModel } from './file.js';
 import type { FittedNode, Scorer } from './fitted.js';
@@ -15,6 +16,8 @@ export interface Scored {
   /** For each row, its class probabilities or its number. */
   answers: Float64Array;
   faults: RowFaults;
+  /** By row, the outliers, if they were asked for. */
+  outliers?: Map<number, Doubt>;
 }
 
 /** The rows that came without a fault, and their inputs as a task takes them. */
@@ -27,9 +30,13 @@ export function soundFrames({ ids, faults, inputs }: Samples): { sound: number[]
 }
 
 /** Walks back from the estimators, so that each step makes only the columns that something after it reads. */
-export function planScoring({ nodes, members, classes }: Scorer): Scorer {
+export function planScoring({ nodes, members, classes, domains = [] }: Scorer): Scorer {
   const wanted: (Set<string> | undefined)[] = nodes.map(() => new Set());
   for (const leaf of members.flatMap(({ leaves }) => leaves)) wanted[leaf] = undefined;
+  for (const { node, names } of domains) {
+    if (!names) wanted[node] = undefined;
+    for (const name of names ?? []) wanted[node]?.add(name);
+  }
   const planned: FittedNode[] = [...nodes];
   for (const [index, node] of [...nodes.entries()].reverse()) {
     if ('input' in node) continue;
@@ -40,10 +47,14 @@ export function planScoring({ nodes, members, classes }: Scorer): Scorer {
     if (!needs) wanted[node.parent] = undefined;
     for (const name of needs ?? []) wanted[node.parent]?.add(name);
   }
-  return { nodes: planned, members, classes };
+  return { nodes: planned, members, classes, domains };
 }
 
-async function scoreFrames({ nodes, members, classes }: Scorer, frames: Map<string, Frame>): Promise<Scored> {
+async function scoreFrames(
+  { nodes, members, classes, domains = [] }: Scorer,
+  frames: Map<string, Frame>,
+  outliers: boolean,
+): Promise<Scored> {
   const faults: RowFaults = new Map();
   const values: Value[] = [];
   for (const node of nodes)
@@ -62,7 +73,15 @@ async function scoreFrames({ nodes, members, classes }: Scorer, frames: Map<stri
     if (!Number.isFinite(answers[cell]) && !faults.has(row))
       faults.set(row, { code: 'BAD_CELL', message: 'its values are too large to score' });
   }
-  return { answers, faults };
+  if (!outliers) return { answers, faults };
+  return {
+    answers,
+    faults,
+    outliers: strays(
+      domains,
+      domains.map(({ node }) => values[node] as Table),
+    ),
+  };
 }
 
 const scorers = new Map<string, Scorer>();
@@ -72,14 +91,17 @@ export function score({
   file,
   checksum,
   frames,
+  outliers = false,
 }: {
   file: Uint8Array;
   checksum: string;
   frames: Map<string, Frame>;
+  /** Whether to look for them. */
+  outliers?: boolean;
 }): Promise<Scored> {
   const scorer = scorers.get(checksum) ?? planScoring(decodeModel(file, 'the model').content);
   scorers.delete(checksum);
   scorers.set(checksum, scorer);
   if (scorers.size > CACHED_MODELS) scorers.delete([...scorers.keys()][0]);
-  return scoreFrames(scorer, frames);
+  return scoreFrames(scorer, frames, outliers);
 }

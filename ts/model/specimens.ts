@@ -4,14 +4,19 @@ import { keysOf, oneTargetEach } from '../data/specimens.js';
 import { rowOf } from '../kernels/matrix.js';
 import type { Fault } from '../support/errors.js';
 import { argmax, range, sum } from '../support/lists.js';
+import type { Doubt } from '../trust/domain.js';
 import { meanAnswer } from './combine.js';
 import type { ScoredBatch } from './prediction.js';
+
+/** The worst of several good scans lies further out than one does, by about this power of their number. */
+const ALLOWANCE = 0.25;
 
 interface Specimen {
   id: string;
   answers: Float64Array[];
   faults: Fault[];
-  doubt?: string;
+  doubts: Doubt[];
+  averaged: number;
 }
 
 /**
@@ -42,12 +47,19 @@ export async function* bySpecimen(
           id: found ? columns.map((name) => columnOf(samples, name)?.texts[row]).join('/') : samples.ids[row],
           answers: [],
           faults: [],
+          doubts: [],
+          averaged: 0,
         });
       }
       const [specimen, fault] = [specimens.get(key) as Specimen, faults[row]];
-      specimen.doubt ??= batch.doubts?.[row];
-      if (fault) specimen.faults.push(fault);
-      else specimen.answers.push(rowOf(answers, row));
+      if (fault) {
+        specimen.faults.push(fault);
+        continue;
+      }
+      const doubt = batch.doubts?.[row];
+      if (doubt) specimen.doubts.push(doubt);
+      specimen.answers.push(rowOf(answers, row));
+      specimen.averaged += batch.averaged?.[row] ?? 1;
     }
     firstRows.push(takeSamples({ ...samples, inputs: [] }, fresh));
   }
@@ -59,13 +71,21 @@ export async function* bySpecimen(
     samples: { ...stackSamples(firstRows), ids: all.map(({ id }) => id) },
     answers: { data: Float64Array.from(means.flatMap((mean) => [...mean])), rows: all.length, cols },
     faults: all.map(({ answers, faults }) => (answers.length > 0 ? undefined : faults[0])),
-    doubts: all.map(({ doubt }) => doubt),
+    doubts: all.map(doubtOf),
+    averaged: all.map(({ averaged }) => averaged),
     specimens: range(all.length).map((row) => ({
       scans: all[row].answers.length,
       spread: spreadOf(all[row].answers, means[row]),
       lost: all[row].faults,
     })),
   };
+}
+
+/** One scan of many just past a limit is chance, and hardly moves the mean. One far past it spoils the mean. */
+function doubtOf({ doubts, answers: { length: scans } }: Specimen): Doubt | undefined {
+  const worst = doubts[argmax(doubts.map(({ excess }) => excess))];
+  if (!worst || (2 * doubts.length <= scans && worst.excess <= scans ** ALLOWANCE)) return undefined;
+  return scans > 1 ? { ...worst, message: `in ${doubts.length} of ${scans} scans, ${worst.message}` } : worst;
 }
 
 /** The scans' standard deviation in the number, or in the predicted class's probability. */

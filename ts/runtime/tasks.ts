@@ -16,6 +16,9 @@ function lazy<Input, Output>(
 
 const tasks = {
   ...{ score, fitFixed, applyFixed, findGroups, tryCandidates, choose, testMembers, fitMembers },
+  fitDomain: lazy(async () => (await import('../trust/limits.js')).fitDomain),
+  seeSpectra: lazy(async () => (await import('../transfer/task.js')).seeSpectra),
+  tryMethod: lazy(async () => (await import('../transfer/task.js')).tryMethod),
   outline: lazy(async () => (await import('../explain/task.js')).outline),
   explainRows: lazy(async () => (await import('../explain/task.js')).explainRows),
   samplePixels: lazy(async () => (await import('../cube/pixel-sample.js')).samplePixels),

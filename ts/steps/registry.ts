@@ -43,6 +43,7 @@ import type { Step } from './step.js';
 import { superpixels } from './superpixels.js';
 import { svm } from './svm.js';
 import { svmRfe } from './svm-rfe.js';
+import { transfer } from './transfer.js';
 import { trimNoise } from './trim-noise.js';
 
 const all: Step[] = [
@@ -76,10 +77,10 @@ const affine: Step[] = [
 
 /** Whether what a step gives, once it is fitted, is a linear function of what it takes, plus a constant. */
 export function isAffine(name: string): boolean {
-  return affine.includes(STEPS.get(name) as Step);
+  return name === transfer.name || affine.includes(STEPS.get(name) as Step);
 }
 
 /** For names that a checked recipe or model holds. */
 export function stepNamed<Kind extends Step>(name: string): Kind {
-  return STEPS.get(name) as Kind;
+  return (name === transfer.name ? transfer : STEPS.get(name)) as Kind;
 }

@@ -1,26 +1,24 @@
 // Which candidates become the model, from their scores on held-out rows.
 import { combine, weightedSum } from '../model/combine.js';
-import { argmax, groupBy, quantile, range, sum } from '../support/lists.js';
+import { argmax, groupBy, range, sum } from '../support/lists.js';
+import { type Calibration, calibrate, type Known } from '../trust/conformal.js';
 import { fitSharpness, rowLosses } from './calibration.js';
-
-const COVERAGE = 0.9;
 
 export interface Choice {
   members: { candidate: number; weight: number; sharpness: number }[];
-  margin?: number;
+  calibration?: Calibration;
 }
 
-export interface HeldOut {
+/** Its rows are the folds' test rows, one after the other. */
+export interface HeldOut extends Known {
   /** For each inner fold, each feature set's candidates' scores. */
   folds: Float64Array[][][];
-  /** The folds' test rows, one after the other. */
-  truth: Float64Array;
-  /** 0 for numbers. */
-  classes: number;
   /** The pipeline that each feature set comes from. */
   pipelines: number[];
   /** Each pipeline's share. Without them, the shares are searched for. */
   weights?: number[];
+  /** Whether intervals and sets are wanted, as they are for the model that is saved. */
+  calibrates: boolean;
 }
 
 interface Judged {
@@ -33,7 +31,8 @@ interface Judged {
   loss: number;
 }
 
-export function choose({ folds, truth, classes, pipelines, weights }: HeldOut): Choice {
+export function choose({ folds, pipelines, weights, calibrates, ...known }: HeldOut): Choice {
+  const { truth, classes } = known;
   const places = folds[0].flatMap((settings, set) => settings.map((_, setting) => [set, setting]));
   const judged = places.map(([set, setting], candidate): Judged => {
     const scores = new Float64Array(truth.length * (classes || 1));
@@ -44,28 +43,57 @@ export function choose({ folds, truth, classes, pipelines, weights }: HeldOut): 
     }
     const sharpness = classes > 0 ? fitSharpness(scores, truth, classes) : 1;
     const answers = combine([{ weight: 1, sharpness }], [scores], classes);
-    const losses = rowLosses(answers, truth, classes);
-    return { candidate, set, sharpness, answers, losses, loss: Number.isNaN(sum(losses)) ? Infinity : sum(losses) };
+    return { candidate, set, sharpness, answers, ...totalled(rowLosses(answers, truth, classes)) };
   });
-  const shares = weights
-    ? new Map(
-        [...groupBy(judged, ({ set }) => pipelines[set])].map(([pipeline, own]) => [
-          simplestOfTheBest(own),
-          weights[pipeline],
-        ]),
-      )
-    : blend(judged, truth, classes);
-  const total = sum(shares.values());
-  const members = [...shares]
-    .map(([{ candidate, sharpness }, share]) => ({ candidate, sharpness, weight: share / total }))
-    .sort((a, b) => a.candidate - b.candidate);
-  if (classes > 0) return { members };
-  const errors = combine(
-    members,
-    members.map(({ candidate }) => judged[candidate].answers),
-    0,
-  ).map((answer, row) => Math.abs(answer - truth[row]));
-  return { members, margin: quantile(errors, COVERAGE * (1 + 1 / errors.length)) };
+  const pick = (among: Judged[], truth: Float64Array): Choice['members'] => {
+    const shares = weights
+      ? new Map(
+          [...groupBy(among, ({ set }) => pipelines[set])].map(([pipeline, own]) => [
+            simplestOfTheBest(own),
+            weights[pipeline],
+          ]),
+        )
+      : blend(among, truth, classes);
+    const total = sum(shares.values());
+    return [...shares]
+      .map(([{ candidate, sharpness }, share]) => ({ candidate, sharpness, weight: share / total }))
+      .sort((a, b) => a.candidate - b.candidate);
+  };
+  const members = pick(judged, truth);
+  if (!calibrates) return { members };
+
+  // Rows that picked the winners flatter them, so each fold is answered by the winners of the others.
+  const [width, answers] = [classes || 1, new Float64Array(judged[0].answers.length)];
+  let start = 0;
+  for (const [[{ length }]] of folds) {
+    const others = (values: Float64Array, cols: number): Float64Array =>
+      without(values, start * cols, (length / width) * cols);
+    const rest = judged.map((own) => ({
+      ...own,
+      answers: others(own.answers, width),
+      ...totalled(others(own.losses, 1)),
+    }));
+    const winners = folds.length > 1 ? pick(rest, others(truth, 1)) : members;
+    const parts = winners.map(({ candidate }) => judged[candidate].answers.subarray(start * width).subarray(0, length));
+    answers.set(
+      weightedSum(parts, (index) => winners[index].weight),
+      start * width,
+    );
+    start += length / width;
+  }
+  return { members, calibration: calibrate(answers, known) };
+}
+
+function without(values: Float64Array, start: number, count: number): Float64Array {
+  return values
+    .slice()
+    .copyWithin(start, start + count)
+    .subarray(0, values.length - count);
+}
+
+function totalled(losses: Float64Array): Pick<Judged, 'losses' | 'loss'> {
+  const loss = sum(losses);
+  return { losses, loss: Number.isNaN(loss) ? Infinity : loss };
 }
 
 function bestOf(candidates: Judged[]): Judged {

@@ -6,6 +6,7 @@ import { isSearch, pipelinesOf } from '../recipes/recipe.js';
 import type { Workers } from '../runtime/workers.js';
 import { type Attempt, attempt, valueOrRaise } from '../support/errors.js';
 import { argmax, placesByKey, range } from '../support/lists.js';
+import type { Calibration } from '../trust/conformal.js';
 import type { Study } from './fold.js';
 import type { NestedSplit } from './splits.js';
 import type { OutOfFold } from './validation.js';
@@ -19,15 +20,19 @@ export interface Run {
 
 export interface Tuned {
   members: (Candidate & { weight: number; sharpness: number })[];
-  margin?: number;
+  calibration?: Calibration;
 }
 
 export function taskCount(splits: readonly NestedSplit[]): number {
   return splits.reduce((count, { inner }) => count + inner.length + 1, 0);
 }
 
-/** Each recipe's members, chosen on the inner splits. All recipes share each fold's work. */
-export async function tune({ study, workers, advance }: Run, { inner, test }: NestedSplit): Promise<Attempt<Tuned>[]> {
+/** Each recipe's members, chosen on the inner splits. All recipes share each fold's work. `specimens` only calibrate. */
+export async function tune(
+  { study, workers, advance }: Run,
+  { inner, test }: NestedSplit,
+  specimens?: readonly number[],
+): Promise<Attempt<Tuned>[]> {
   const { plan, target } = study;
   const candidates = plan.recipes.map((_, recipe) => candidatesOf(plan, recipe));
   // With nothing to choose, inner folds only calibrate, and that cannot change which class an estimate counts.
@@ -36,24 +41,27 @@ export async function tune({ study, workers, advance }: Run, { inner, test }: Ne
   const tried = await Promise.all(
     inner.map((split) => workers.run('tryCandidates', { study, split, sets }).finally(advance)),
   );
-  const truth = Float64Array.from(
-    inner.flatMap((split) => split.test),
-    (row) => target.values[row],
-  );
+  const rows = inner.flatMap((split) => split.test);
+  const known = {
+    truth: Float64Array.from(rows, (row) => target.values[row]),
+    classes: target.classes.length,
+    groups: new Set(rows.map((row) => study.groups[row])).size,
+    specimens: specimens && rows.map((row) => specimens[row]),
+  };
 
   const chooseFor = async (own: Candidate[], index: number): Promise<Tuned> => {
     if (!needsFolds(index)) return { members: [{ ...own[0], weight: 1, sharpness: 1 }] };
     const recipe = plan.recipes[index];
-    const { members, margin } = await workers.run('choose', {
+    const { members, calibration } = await workers.run('choose', {
       folds: tried.map((results) =>
         results.filter((_, place) => plan.sets[sets[place]].recipe === index).map(valueOrRaise),
       ),
-      truth,
-      classes: target.classes.length,
+      ...known,
+      calibrates: test.length === 0,
       pipelines: plan.sets.filter((set) => set.recipe === index).map(({ pipeline }) => pipeline),
       weights: isSearch(recipe) ? undefined : pipelinesOf(recipe).map(({ weight = 1 }) => weight),
     });
-    return { members: members.map(({ candidate, ...share }) => ({ ...own[candidate], ...share })), margin };
+    return { members: members.map(({ candidate, ...share }) => ({ ...own[candidate], ...share })), calibration };
   };
   return Promise.all(candidates.map((own, index) => attempt(() => chooseFor(own, index))));
 }

@@ -15,6 +15,7 @@ import { packageVersion } from '../support/package.js';
 import { startStage } from '../support/progress.js';
 import { counted, listed } from '../support/text.js';
 import { backgroundOf } from './background.js';
+import { domainsOf } from './domains.js';
 import type { FittedMembers } from './fold.js';
 import { type RunOptions, runOptions } from './options.js';
 import { int8IfNoLoss } from './precision.js';
@@ -71,7 +72,7 @@ export async function trainAndKeep(
       advance: startStage(onProgress, validate ? 'tuning and validating' : 'tuning', taskCount([whole, ...outer])),
     };
     const [final, heldOut] = await Promise.all([
-      fitFinal(run, whole),
+      fitFinal(run, whole, data.specimens),
       validate ? crossValidate(run, outer, data.specimens) : undefined,
     ]);
 
@@ -87,17 +88,19 @@ export async function trainAndKeep(
       new Map([...shared.fitted, ...final.steps]),
       target.classes.length,
     );
+    const domains = await domainsOf(run, data, whole, { scorer, used, notes });
     const file = encodeModel({
       createdBy: packageVersion(),
       recipe: chosenRecipe(study.plan, final),
       inputs: data.inputs.filter(({ name }) => scorer.nodes.some((node) => 'input' in node && node.input === name)),
       roles: data.roles,
       outcome,
-      margin: final.margin,
+      ...final.calibration,
       validation: heldOut
         ? summarize(valueOrRaise(heldOut[0]), design, describeScheme(outer, design), outer.length)
         : null,
       ...scorer,
+      domains,
       background: backgroundOf(study, data, used, final.excluded),
     });
     for (const note of final.notes) notes.add(note);
@@ -126,8 +129,8 @@ export async function trainAndKeep(
   }
 }
 
-async function fitFinal(run: Run, split: NestedSplit): Promise<Tuned & FittedMembers> {
-  const tuned = valueOrRaise((await tune(run, split))[0]);
+async function fitFinal(run: Run, split: NestedSplit, specimens?: number[]): Promise<Tuned & FittedMembers> {
+  const tuned = valueOrRaise((await tune(run, split, specimens))[0]);
   const fitted = await run.workers
     .run('fitMembers', { study: run.study, split, members: tuned.members })
     .finally(run.advance);

@@ -2,7 +2,7 @@ use crate::arrays::*;
 use crate::{Matrix, run};
 use napi::Result;
 use napi_derive::napi;
-use sg_linalg::{columns, neighbours, pca, power};
+use sg_linalg::{banded, columns, domain, neighbours, pca, power};
 
 #[napi(object, object_from_js = false)]
 pub struct ColumnScale {
@@ -109,4 +109,29 @@ pub fn rescale_along(x: Matrix, components: &[f64], factors: &[f64]) -> Result<F
 #[napi(catch_unwind)]
 pub fn noise_variances(x: Matrix) -> Result<Float64Array> {
     run(|| Ok(columns::noise_variances(x.view()?)?.into()))
+}
+
+/// Principal components of `(x - mean) * gains`.
+#[napi(object, object_to_js = false)]
+pub struct Subspace {
+    pub mean: Float64Array,
+    pub gains: Float64Array,
+    pub components: Float64Array,
+    pub variances: Float64Array,
+}
+
+#[napi(catch_unwind)]
+pub fn subspace_distances(x: Matrix, subspace: Subspace) -> Result<Float64Array> {
+    let Subspace { mean, gains, components, variances } = &subspace;
+    run(|| Ok(domain::distances(x.view()?, &domain::Subspace { mean, gains, components, variances })?.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn banded_fit(x: Matrix, y: Matrix, reach: u8, pool: u32, ridge: f64) -> Result<Float64Array> {
+    run(|| Ok(banded::fit(x.view()?, y.view()?, reach.into(), pool as usize, ridge)?.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn apply_banded(x: Matrix, weights: &[f64], offsets: &[f64]) -> Result<Float64Array> {
+    run(|| Ok(banded::apply(x.view()?, weights, offsets)?.into()))
 }

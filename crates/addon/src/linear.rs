@@ -27,6 +27,11 @@ pub fn apply_linear(model: Linear, x: Matrix) -> Result<Float64Array> {
     run(|| Ok(linear::apply(x.view()?, &model.mean, &model.weights, &model.offsets)?.into()))
 }
 
+#[napi(catch_unwind)]
+pub fn deflate(x: Matrix, mean: &[f64], weights: &[f64], directions: &[f64]) -> Result<Float64Array> {
+    run(|| Ok(linear::deflate(x.view()?, mean, weights, directions)?.into()))
+}
+
 #[napi(object, object_from_js = false)]
 pub struct PlsFit {
     pub models: Vec<Linear>,

@@ -1,7 +1,9 @@
 //! Linear algebra on samples: projections, linear models, column statistics and neighbours.
 
+pub mod banded;
 pub mod columns;
 pub mod discriminant;
+pub mod domain;
 pub mod kennard_stone;
 pub mod linear;
 pub mod neighbours;

@@ -31,3 +31,13 @@ pub fn affine(x: Rows, weights: &[f64], offsets: &[f64]) -> Vec<f64> {
     out.iter_mut().zip(offsets.iter().cycle()).for_each(|(value, offset)| *value += offset);
     out
 }
+
+/// Each row less the sum of `directions`, each times the score that its row of `weights` gives to `x - mean`.
+pub fn deflate(x: Rows, mean: &[f64], weights: &[f64], directions: &[f64]) -> Result<Vec<f64>> {
+    ensure!(directions.len() == weights.len(), "each direction needs a row of weights");
+    let count = weights.len() / x.cols();
+    let scores = apply(x, mean, weights, &vec![0.0; count])?;
+    let mut out = product(view(Rows::new(&scores, count)?), view(x.like(directions)));
+    out.iter_mut().zip(x.values()).for_each(|(out, value)| *out = value - *out);
+    Ok(out)
+}

@@ -1,0 +1,50 @@
+// Whether a sample is like the training ones, by Hotelling's T2 and the Q residual.
+import { pickNamed, type Table } from '../data/frame.js';
+import { native } from '../native/addon.js';
+import type { Subspace } from '../native/binding.js';
+import { argmax } from '../support/lists.js';
+
+const STATISTICS = ['T2', 'Q'];
+
+/** Where the training rows lie, in one table of an input. */
+export interface Domain {
+  input: string;
+  node: number;
+  /** The columns that are checked, if not all. */
+  names?: string[];
+  subspace: Subspace;
+  /** Of T2 and of Q. */
+  limits: number[];
+}
+
+/** Why an answer may not be trusted. */
+export interface Doubt {
+  message: string;
+  /** How many times a limit the sample is; infinite where there is no measure. */
+  excess: number;
+}
+
+/** For each row, the furthest that it lies past a limit, if it does. `tables` has one for each domain. */
+export function strays(domains: readonly Domain[], tables: readonly Table[]): Map<number, Doubt> {
+  const found = new Map<number, Doubt>();
+  for (const [index, { input, names, subspace, limits }] of domains.entries()) {
+    const distances = native.subspaceDistances(names ? pickNamed(tables[index], names) : tables[index], subspace);
+    for (let row = 0; row < tables[index].rows; row++) {
+      if (distances[2 * row] <= limits[0] && distances[2 * row + 1] <= limits[1]) continue;
+      // Values that overflow give NaN.
+      const ratios = limits
+        .map((limit, place) => distances[2 * row + place] / limit)
+        .map((ratio) => (Number.isNaN(ratio) ? Infinity : ratio));
+      const worst = argmax(ratios);
+      const times = Number(ratios[worst].toPrecision(ratios[worst] < 1.1 ? 4 : 2));
+      const message = `"${input}" is unlike the training samples: its ${STATISTICS[worst]} is ${times} times the limit`;
+      found.set(row, joined({ message, excess: ratios[worst] }, found.get(row)));
+    }
+  }
+  return found;
+}
+
+export function joined(first: Doubt, second?: Doubt): Doubt {
+  if (!second) return first;
+  return { message: `${first.message}; ${second.message}`, excess: Math.max(first.excess, second.excess) };
+}
