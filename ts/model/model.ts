@@ -11,21 +11,23 @@ import type { Task } from '../data/target.js';
 import type { Explainable, ExplainOptions, Explanation } from '../explain/explain.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { type ReportOption, reportOption } from '../report/option.js';
-import { mapInOrder, peeked } from '../runtime/streams.js';
-import { threadsOption, Workers } from '../runtime/workers.js';
+import { type Engine, type EngineOptions, engineOptions, localEngine, openEngine } from '../runtime/engine.js';
+import { mapInOrder, paced, peeked } from '../runtime/streams.js';
+import { UnderWay } from '../runtime/under-way.js';
+import { type Call, threadsOption, Workers } from '../runtime/workers.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
+import { onAbort, stopIfAborted } from '../support/cancel.js';
 import { checked } from '../support/checked.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { readBytes, writeWhole } from '../support/files.js';
-import { type OnProgress, progressOption } from '../support/progress.js';
 import type { Validation } from '../training/validation.js';
 import type { Transfer, TransferOptions } from '../transfer/transfer.js';
 import { type Evaluation, evaluateBatches, type Judged } from './evaluation.js';
 import { decodeModel } from './file.js';
 import type { ModelContent, OpenModel } from './fitted.js';
 import { type Prediction, predictionFields, predictionsOf, type ScoredBatch, scoredBatch } from './prediction.js';
-import { soundFrames } from './scoring.js';
+import { type Scored, soundFrames } from './scoring.js';
 import { fromFiles, fromSamples, labelled, type SampleSource, type ScoringOptions, type Source } from './sources.js';
 import { bySpecimen } from './specimens.js';
 
@@ -33,11 +35,24 @@ import { bySpecimen } from './specimens.js';
 const SLOW_BATCH = 4;
 const FAST_BATCH = 512;
 
-export interface EvaluateOptions extends ScoringOptions {
+export interface Abortable {
+  /** Calls off the work, which then fails with `ABORTED`. */
+  signal?: AbortSignal;
+}
+
+export interface EvaluateOptions extends ScoringOptions, Abortable {
   report?: ReportOption;
 }
 
-const evaluateOptions = z.looseObject({ report: reportOption });
+const abortOptions = z.strictObject({ signal: z.instanceof(AbortSignal).optional() });
+const signalAndOthers = abortOptions.loose();
+const evaluateOptions = signalAndOthers.extend({ report: reportOption });
+
+function callOptions<Schema extends z.ZodType<Abortable>>(schema: Schema, options: unknown): z.output<Schema> {
+  const given = checked(schema, options, 'INVALID_OPTION', 'options');
+  stopIfAborted(given.signal);
+  return given;
+}
 
 export class Model {
   /** What a sample must bring. */
@@ -62,6 +77,8 @@ export class Model {
   readonly #content: ModelContent;
   readonly #workers: Workers;
   readonly #batchRows: number;
+  readonly #calls: UnderWay = new UnderWay();
+  #engine: Engine;
 
   /** @internal */
   constructor(file: Uint8Array, name: string, threads: number, notes: string[] = []) {
@@ -83,12 +100,12 @@ export class Model {
       ? SLOW_BATCH
       : FAST_BATCH;
     this.#workers = new Workers(threads);
+    this.#engine = localEngine(this.open);
   }
 
   /** @internal */
-  async prepare(onProgress?: OnProgress): Promise<void> {
-    for (const node of this.#content.nodes)
-      if ('step' in node) await stepNamed<Transform>(node.step).prepare?.(node.state, onProgress);
+  async prepare(options: EngineOptions): Promise<void> {
+    this.#engine = await openEngine(this.open, options);
   }
 
   toBytes(): Buffer {
@@ -100,46 +117,73 @@ export class Model {
   }
 
   /** Throws on a bad sample. */
-  predict(sample: Sample): Promise<Prediction>;
-  predict(samples: readonly Sample[] | Dataset): Promise<Prediction[]>;
-  async predict(given: Sample | readonly Sample[] | Dataset): Promise<Prediction | Prediction[]> {
-    const many = Array.isArray(given) || given instanceof Dataset;
+  predict(sample: Sample, options?: Abortable): Promise<Prediction>;
+  predict(samples: readonly Sample[] | Dataset, options?: Abortable): Promise<Prediction[]>;
+  async predict(
+    given: Sample | readonly Sample[] | Dataset,
+    options: Abortable = {},
+  ): Promise<Prediction | Prediction[]> {
+    const { signal } = callOptions(abortOptions, options);
+    return this.#calls.start<Prediction | Prediction[]>(() =>
+      Array.isArray(given) || given instanceof Dataset
+        ? this.#predictMany(given, signal)
+        : this.#predictOne(given as Sample, signal),
+    );
+  }
+
+  async #predictOne(sample: Sample, signal?: AbortSignal): Promise<Prediction> {
     const { inputs } = this.#content;
-    const batches = many
-      ? this.#answers(fromSamples(this.#content, given, this.#batchRows))
-      : [await this.#score(packSamples(inputs, [captureSample(inputs, given as Sample, 1)]))];
-    const results: Prediction[][] = [];
-    for await (const batch of batches) {
+    const batch = await this.#score(packSamples(inputs, [captureSample(inputs, sample, 1)]), {
+      signal,
+      isSingle: true,
+    });
+    return batch.faults[0] ? raise(batch.faults[0]) : predictionsOf(this.#content, batch)[0];
+  }
+
+  async #predictMany(samples: SampleSource, signal?: AbortSignal): Promise<Prediction[]> {
+    const { batches, specimen } = fromSamples(this.#content, samples, this.#engine.batchRows);
+    const results: Prediction[] = [];
+    for await (const batch of bySpecimen(this.#scoreAll(batches, signal), specimen)) {
       for (const [row, own] of batch.faults.entries()) {
         const fault = own ?? batch.specimens?.[row].lost[0];
-        if (fault) raise(faultAt(many ? `sample ${batch.samples.ids[row]}` : '', fault));
+        if (fault) raise(faultAt(`sample ${batch.samples.ids[row]}`, fault));
       }
-      results.push(predictionsOf(this.#content, batch));
+      for (const result of predictionsOf(this.#content, batch)) results.push(result);
     }
-    return many ? results.flat() : results[0][0];
+    return results;
   }
 
   /** In input order and constant memory. A bad sample has the status `error`. */
-  async *predictStream(samples: SampleSource): AsyncGenerator<Prediction> {
-    for await (const batch of this.#answers(fromSamples(this.#content, samples, this.#batchRows)))
-      yield* predictionsOf(this.#content, batch);
+  async *predictStream(samples: SampleSource, options: Abortable = {}): AsyncGenerator<Prediction> {
+    const { signal } = callOptions(abortOptions, options);
+    for await (const batch of this.#stream(fromSamples(this.#content, samples, this.#engine.batchRows), signal)) {
+      for (const result of batch) {
+        stopIfAborted(signal);
+        yield result;
+      }
+    }
   }
 
   /** Like `predictStream` for tables, or for photos and folders of them, a batch of rows at a time. */
-  async *predictFiles(paths: TablePaths, options: ScoringOptions = {}): AsyncGenerator<Prediction[]> {
-    for await (const batch of this.#answers(fromFiles(this.#content, paths, options, this.#batchRows)))
-      yield predictionsOf(this.#content, batch);
+  async *predictFiles(paths: TablePaths, options: ScoringOptions & Abortable = {}): AsyncGenerator<Prediction[]> {
+    const { signal, ...reading } = callOptions(signalAndOthers, options);
+    yield* this.#stream(fromFiles(this.#content, paths, reading, this.#engine.batchRows), signal);
   }
 
   async evaluate(data: Dataset | TablePaths, options: EvaluateOptions = {}): Promise<Evaluation> {
-    const { report, ...reading } = checked(evaluateOptions, options, 'INVALID_OPTION', 'options');
-    const { batches: all, specimen, target } = labelled(this.#content, data, reading, this.#batchRows);
+    return this.#calls.start(() => this.#evaluate(data, options));
+  }
+
+  async #evaluate(data: Dataset | TablePaths, options: EvaluateOptions): Promise<Evaluation> {
+    const { report, signal, ...reading } = callOptions(evaluateOptions, options);
+    const { batches: all, specimen, target } = labelled(this.#content, data, reading, this.#engine.batchRows);
+    const open = this.#openUntil(signal);
     const { first, items: batches } = await peeked(all);
     if (
       first?.inputs.some(({ frame }) => frame.kind === 'table' && frame.origins?.some((origin) => origin?.cube.labels))
     ) {
       const names = data instanceof Dataset ? data.roles.labels : tableOptions.shape.classes.parse(reading.classes);
-      return (await import('../cube/evaluation.js')).evaluatePixels(this.open, batches, {
+      return (await import('../cube/evaluation.js')).evaluatePixels(open, batches, {
         target,
         names,
         report,
@@ -148,19 +192,23 @@ export class Model {
     }
     const judge = (scored: AsyncIterable<ScoredBatch>): Promise<Judged> =>
       evaluateBatches(this.#content, target, specimen, scored);
-    if (report === undefined) return (await judge(this.#scoreAll(batches))).evaluation;
+    if (report === undefined) return (await judge(this.#scoreAll(batches, signal))).evaluation;
     const { reportEvaluation } = await import('../report/reports.js');
-    return reportEvaluation(report, this.open, this.#scoreAll(batches), judge, { given: data, target });
+    return reportEvaluation(report, open, this.#scoreAll(batches, signal), judge, { given: data, target });
   }
 
   /** Why each sample got its answer. A bad sample throws, but a bad row of a table is listed as `unexplained`. */
-  async explain(given: Explainable, options: ExplainOptions = {}): Promise<Explanation> {
-    return (await import('../explain/explain.js')).explain(this.open, given, options);
+  async explain(given: Explainable, options: ExplainOptions & Abortable = {}): Promise<Explanation> {
+    const { signal, ...rest } = callOptions(signalAndOthers, options);
+    return this.#calls.start(async () =>
+      (await import('../explain/explain.js')).explain(this.#openUntil(signal), given, rest),
+    );
   }
 
   /** The answer for each pixel of an ENVI cube. */
-  async map(cube: string, options: MapOptions = {}): Promise<CubeMap> {
-    return (await import('../cube/map.js')).mapCube(this.open, cube, options);
+  async map(cube: string, options: MapOptions & Abortable = {}): Promise<CubeMap> {
+    const { signal, ...rest } = callOptions(signalAndOthers, options);
+    return this.#calls.start(async () => (await import('../cube/map.js')).mapCube(this.#openUntil(signal), cube, rest));
   }
 
   /** A new model for a second instrument, from a few samples measured on both. Close it too. */
@@ -180,57 +228,85 @@ export class Model {
     };
   }
 
-  /** Waits for the predictions under way. An idle model does not keep the process alive, but holds its workers' memory. */
+  /**
+   * Waits for the calls under way; a stream fails after the batches that it has begun. An idle model does not keep
+   * the process alive, but holds its workers' memory.
+   */
   close(): Promise<void> {
-    return this.#workers.close();
+    return this.#calls.close(() => this.#engine.close().finally(() => this.#workers.close()));
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
-  #answers({ batches, specimen }: Source): AsyncIterable<ScoredBatch> {
-    return bySpecimen(this.#scoreAll(batches), specimen);
+  #openUntil(signal: AbortSignal | undefined): OpenModel {
+    return { ...this.open, workers: this.#workers.until(signal) };
   }
 
-  #scoreAll(batches: Iterable<Samples> | AsyncIterable<Samples>): AsyncIterable<ScoredBatch> {
-    return mapInOrder(batches, 2 * this.#workers.threads, (samples) => this.#score(samples));
+  /** A stream may never end, so closing waits only for each batch. */
+  async *#stream({ batches, specimen }: Source, signal?: AbortSignal): AsyncGenerator<Prediction[]> {
+    this.#calls.checkOpen();
+    const scored = this.#scoreAll(batches, signal, (samples, call) =>
+      this.#calls.start(() => this.#score(samples, call)),
+    );
+    for await (const batch of bySpecimen(scored, specimen)) yield predictionsOf(this.#content, batch);
   }
 
-  async #score(samples: Samples): Promise<ScoredBatch> {
+  async *#scoreAll(
+    batches: Source['batches'],
+    signal: AbortSignal | undefined,
+    score = (samples: Samples, call: Call): Promise<ScoredBatch> => this.#score(samples, call),
+  ): AsyncGenerator<ScoredBatch> {
+    // A run that fails, or is left early, calls off the batches that it began.
+    const run = new AbortController();
+    const forget = onAbort(signal, () => run.abort());
+    try {
+      const call = { signal: run.signal };
+      yield* mapInOrder(paced(batches), this.#engine.inFlight, (samples) => score(samples, call), run.signal);
+    } finally {
+      forget();
+      run.abort();
+    }
+  }
+
+  async #score(samples: Samples, call: Call): Promise<ScoredBatch> {
+    return scoredBatch(samples, await this.#scoreSound(samples, call), this.#content.classes);
+  }
+
+  async #scoreSound(samples: Samples, call: Call): Promise<Scored> {
+    stopIfAborted(call.signal);
     const { sound, frames } = soundFrames(samples);
-    const none = { answers: new Float64Array(), faults: new Map() };
-    const scored =
-      sound.length > 0
-        ? await this.#workers.run('score', { file: this.#file, checksum: this.#checksum, frames, outliers: true })
-        : none;
+    if (sound.length === 0) return { answers: new Float64Array(), faults: new Map() };
+    const batch = { file: this.#file, checksum: this.#checksum, frames, outliers: true };
+    const scored = await this.#engine.score(batch, call);
     const [{ spec, frame }] = samples.inputs;
     if (spec.kind === 'spectrum' && spec.perPixel && frame.kind === 'table') {
       const cubes = sound.map((row) => frame.origins?.[row]?.cube);
-      await (await import('../cube/mapping.js')).scoreCubes(this.open, cubes, scored);
+      await (await import('../cube/mapping.js')).scoreCubes(this.#openUntil(call.signal), cubes, scored);
+      // Or its cubes would pass for bad ones.
+      stopIfAborted(call.signal);
     }
-    return scoredBatch(samples, scored, this.#content.classes);
+    return scored;
   }
 }
 
-export interface LoadOptions {
+export interface LoadOptions extends EngineOptions {
   /** The whole thread budget; every core by default. */
   threads?: number;
-  /** Reports the download of weights, if the model needs one. */
-  onProgress?: OnProgress;
 }
 
-const loadOptions = z.strictObject({ threads: threadsOption, onProgress: progressOption });
+const loadOptions = z.strictObject({ threads: threadsOption, ...engineOptions });
 
 export async function loadModel(source: string | Uint8Array | ArrayBuffer, options: LoadOptions = {}): Promise<Model> {
-  const { threads, onProgress } = checked(loadOptions, options, 'INVALID_OPTION', 'options');
+  const { threads, ...engine } = checked(loadOptions, options, 'INVALID_OPTION', 'options');
   const given = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
   if (typeof given !== 'string' && !(given instanceof Uint8Array))
     fail('INVALID_OPTION', 'expected the path of a model file, or its bytes');
   const name = typeof given === 'string' ? given : 'the model';
   const model = new Model(typeof given === 'string' ? await readBytes(given) : given, name, threads);
   try {
-    await model.prepare(onProgress);
+    await model.prepare(engine);
     return model;
   } catch (error) {
     await model.close();

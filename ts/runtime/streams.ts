@@ -1,3 +1,5 @@
+import { abortable } from '../support/cancel.js';
+
 type Source<Item> = Iterable<Item> | AsyncIterable<Item>;
 
 export async function* mapAsync<Item, Result>(
@@ -6,6 +8,14 @@ export async function* mapAsync<Item, Result>(
 ): AsyncGenerator<Result> {
   let index = 0;
   for await (const item of source) yield map(item, index++);
+}
+
+/** Lets the event loop turn after each item, since a source that reads files or arrays never waits. */
+export async function* paced<Item>(source: Source<Item>): AsyncGenerator<Item> {
+  for await (const item of source) {
+    yield item;
+    await new Promise(setImmediate);
+  }
 }
 
 /** The first item, and all of them still to be read. */
@@ -93,6 +103,7 @@ export async function* mapInOrder<Item, Result>(
   source: Source<Item>,
   limit: number,
   work: (item: Item) => Promise<Result>,
+  signal?: AbortSignal,
 ): AsyncGenerator<Result> {
   // Wrapped so that iteration does not await them; a rejection waits its turn rather than being unhandled.
   const started = mapAsync(source, (item) => {
@@ -102,7 +113,7 @@ export async function* mapInOrder<Item, Result>(
   });
   const ahead = new ReadAhead(started, limit);
   try {
-    while (await ahead.hasMore()) yield await ahead.take(1)[0].result;
+    while (await abortable(ahead.hasMore(), signal)) yield await abortable(ahead.take(1)[0].result, signal);
   } finally {
     ahead.stop();
   }
