@@ -5,14 +5,16 @@ import { sharedBytes } from '../data/frame.js';
 import type { InputSpec } from '../data/inputs.js';
 import { tableOptions } from '../data/options.js';
 import type { TablePaths } from '../data/read-dataset.js';
-import { captureSample, packSamples, type Sample } from '../data/sample.js';
+import type { Sample } from '../data/sample.js';
 import type { Samples } from '../data/samples.js';
 import type { Task } from '../data/target.js';
 import type { Explainable, ExplainOptions, Explanation } from '../explain/explain.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { type ReportOption, reportOption } from '../report/option.js';
+import { type BacklogOptions, backlogOptions } from '../runtime/backlog.js';
 import { type Engine, type EngineOptions, engineOptions, localEngine, openEngine } from '../runtime/engine.js';
-import { mapInOrder, paced, peeked } from '../runtime/streams.js';
+import type { Journal } from '../runtime/journal.js';
+import { mapAsync, mapInOrder, paced, peeked } from '../runtime/streams.js';
 import { UnderWay } from '../runtime/under-way.js';
 import { type Call, threadsOption, Workers } from '../runtime/workers.js';
 import { stepNamed } from '../steps/registry.js';
@@ -21,6 +23,7 @@ import { onAbort, stopIfAborted } from '../support/cancel.js';
 import { checked } from '../support/checked.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { readBytes, writeWhole } from '../support/files.js';
+import { type OnProgress, progressOption, startStage } from '../support/progress.js';
 import type { Validation } from '../training/validation.js';
 import type { Transfer, TransferOptions } from '../transfer/transfer.js';
 import { type Evaluation, evaluateBatches, type Judged } from './evaluation.js';
@@ -28,6 +31,7 @@ import { decodeModel } from './file.js';
 import type { ModelContent, OpenModel } from './fitted.js';
 import { type Prediction, predictionFields, predictionsOf, type ScoredBatch, scoredBatch } from './prediction.js';
 import { type Scored, soundFrames } from './scoring.js';
+import { SingleSamples } from './single-samples.js';
 import { fromFiles, fromSamples, labelled, type SampleSource, type ScoringOptions, type Source } from './sources.js';
 import { bySpecimen } from './specimens.js';
 
@@ -40,12 +44,19 @@ export interface Abortable {
   signal?: AbortSignal;
 }
 
+export interface StreamOptions extends Abortable {
+  /** Told how many rows have been scored. */
+  onProgress?: OnProgress;
+}
+
 export interface EvaluateOptions extends ScoringOptions, Abortable {
   report?: ReportOption;
 }
 
 const abortOptions = z.strictObject({ signal: z.instanceof(AbortSignal).optional() });
 const signalAndOthers = abortOptions.loose();
+const streamOptions = abortOptions.extend({ onProgress: progressOption });
+const fileOptions = streamOptions.loose();
 const evaluateOptions = signalAndOthers.extend({ report: reportOption });
 
 function callOptions<Schema extends z.ZodType<Abortable>>(schema: Schema, options: unknown): z.output<Schema> {
@@ -79,6 +90,7 @@ export class Model {
   readonly #batchRows: number;
   readonly #calls: UnderWay = new UnderWay();
   #engine: Engine;
+  #singles: SingleSamples;
 
   /** @internal */
   constructor(file: Uint8Array, name: string, threads: number, notes: string[] = []) {
@@ -101,11 +113,13 @@ export class Model {
       : FAST_BATCH;
     this.#workers = new Workers(threads);
     this.#engine = localEngine(this.open);
+    this.#singles = new SingleSamples(this.open, this.#engine, this.#score);
   }
 
   /** @internal */
-  async prepare(options: EngineOptions): Promise<void> {
+  async prepare({ maxPending, maxPendingBytes, ...options }: EngineOptions & BacklogOptions): Promise<void> {
     this.#engine = await openEngine(this.open, options);
+    this.#singles = new SingleSamples(this.open, this.#engine, this.#score, { maxPending, maxPendingBytes });
   }
 
   toBytes(): Buffer {
@@ -116,7 +130,7 @@ export class Model {
     await writeWhole(checked(z.string().min(1), path, 'INVALID_OPTION', 'path'), [this.toBytes()]);
   }
 
-  /** Throws on a bad sample. */
+  /** Throws on a bad sample, and with `BUSY` when too many calls wait. Concurrent calls are scored in batches. */
   predict(sample: Sample, options?: Abortable): Promise<Prediction>;
   predict(samples: readonly Sample[] | Dataset, options?: Abortable): Promise<Prediction[]>;
   async predict(
@@ -126,18 +140,9 @@ export class Model {
     const { signal } = callOptions(abortOptions, options);
     return this.#calls.start<Prediction | Prediction[]>(() =>
       Array.isArray(given) || given instanceof Dataset
-        ? this.#predictMany(given, signal)
-        : this.#predictOne(given as Sample, signal),
+        ? this.#singles.backlog.hold(0, () => this.#predictMany(given, signal))
+        : this.#singles.predict(given as Sample, signal),
     );
-  }
-
-  async #predictOne(sample: Sample, signal?: AbortSignal): Promise<Prediction> {
-    const { inputs } = this.#content;
-    const batch = await this.#score(packSamples(inputs, [captureSample(inputs, sample, 1)]), {
-      signal,
-      isSingle: true,
-    });
-    return batch.faults[0] ? raise(batch.faults[0]) : predictionsOf(this.#content, batch)[0];
   }
 
   async #predictMany(samples: SampleSource, signal?: AbortSignal): Promise<Prediction[]> {
@@ -154,20 +159,29 @@ export class Model {
   }
 
   /** In input order and constant memory. A bad sample has the status `error`. */
-  async *predictStream(samples: SampleSource, options: Abortable = {}): AsyncGenerator<Prediction> {
-    const { signal } = callOptions(abortOptions, options);
-    for await (const batch of this.#stream(fromSamples(this.#content, samples, this.#engine.batchRows), signal)) {
+  async *predictStream(samples: SampleSource, options: StreamOptions = {}): AsyncGenerator<Prediction> {
+    const call = callOptions(streamOptions, options);
+    for await (const batch of this.#stream(fromSamples(this.#content, samples, this.#engine.batchRows), call)) {
       for (const result of batch) {
-        stopIfAborted(signal);
+        stopIfAborted(call.signal);
         yield result;
       }
     }
   }
 
   /** Like `predictStream` for tables, or for photos and folders of them, a batch of rows at a time. */
-  async *predictFiles(paths: TablePaths, options: ScoringOptions & Abortable = {}): AsyncGenerator<Prediction[]> {
-    const { signal, ...reading } = callOptions(signalAndOthers, options);
-    yield* this.#stream(fromFiles(this.#content, paths, reading, this.#engine.batchRows), signal);
+  predictFiles(paths: TablePaths, options: ScoringOptions & StreamOptions = {}): AsyncGenerator<Prediction[]> {
+    return this.predictResumably(paths, options);
+  }
+
+  /** @internal */
+  async *predictResumably(paths: TablePaths, options: unknown, journal?: Journal): AsyncGenerator<Prediction[]> {
+    const { signal, onProgress, ...reading } = callOptions(fileOptions, options);
+    yield* this.#stream(
+      fromFiles(this.#content, paths, reading, this.#engine.batchRows),
+      { signal, onProgress },
+      journal,
+    );
   }
 
   async evaluate(data: Dataset | TablePaths, options: EvaluateOptions = {}): Promise<Evaluation> {
@@ -245,18 +259,27 @@ export class Model {
   }
 
   /** A stream may never end, so closing waits only for each batch. */
-  async *#stream({ batches, specimen }: Source, signal?: AbortSignal): AsyncGenerator<Prediction[]> {
+  async *#stream(
+    { batches, specimen }: Source,
+    { signal, onProgress }: StreamOptions,
+    journal?: Journal,
+  ): AsyncGenerator<Prediction[]> {
     this.#calls.checkOpen();
     const scored = this.#scoreAll(batches, signal, (samples, call) =>
-      this.#calls.start(() => this.#score(samples, call)),
+      this.#calls.start(() => this.#score(samples, call, journal)),
     );
-    for await (const batch of bySpecimen(scored, specimen)) yield predictionsOf(this.#content, batch);
+    const advance = startStage(onProgress, 'scoring', 0);
+    const counted = mapAsync(scored, (batch) => {
+      advance(batch.faults.length);
+      return batch;
+    });
+    for await (const batch of bySpecimen(counted, specimen)) yield predictionsOf(this.#content, batch);
   }
 
   async *#scoreAll(
     batches: Source['batches'],
     signal: AbortSignal | undefined,
-    score = (samples: Samples, call: Call): Promise<ScoredBatch> => this.#score(samples, call),
+    score: (samples: Samples, call: Call) => Promise<ScoredBatch> = this.#score,
   ): AsyncGenerator<ScoredBatch> {
     // A run that fails, or is left early, calls off the batches that it began.
     const run = new AbortController();
@@ -270,9 +293,11 @@ export class Model {
     }
   }
 
-  async #score(samples: Samples, call: Call): Promise<ScoredBatch> {
-    return scoredBatch(samples, await this.#scoreSound(samples, call), this.#content.classes);
-  }
+  readonly #score = async (samples: Samples, call: Call, journal?: Journal): Promise<ScoredBatch> => {
+    const score = (): Promise<Scored> => this.#scoreSound(samples, call);
+    const scored = await (journal ? journal.through(samples, score) : score());
+    return scoredBatch(samples, scored, this.#content.classes);
+  };
 
   async #scoreSound(samples: Samples, call: Call): Promise<Scored> {
     stopIfAborted(call.signal);
@@ -291,22 +316,22 @@ export class Model {
   }
 }
 
-export interface LoadOptions extends EngineOptions {
+export interface LoadOptions extends EngineOptions, BacklogOptions {
   /** The whole thread budget; every core by default. */
   threads?: number;
 }
 
-const loadOptions = z.strictObject({ threads: threadsOption, ...engineOptions });
+const loadOptions = z.strictObject({ threads: threadsOption, ...backlogOptions, ...engineOptions });
 
 export async function loadModel(source: string | Uint8Array | ArrayBuffer, options: LoadOptions = {}): Promise<Model> {
-  const { threads, ...engine } = checked(loadOptions, options, 'INVALID_OPTION', 'options');
+  const { threads, ...others } = checked(loadOptions, options, 'INVALID_OPTION', 'options');
   const given = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
   if (typeof given !== 'string' && !(given instanceof Uint8Array))
     fail('INVALID_OPTION', 'expected the path of a model file, or its bytes');
   const name = typeof given === 'string' ? given : 'the model';
   const model = new Model(typeof given === 'string' ? await readBytes(given) : given, name, threads);
   try {
-    await model.prepare(engine);
+    await model.prepare(others);
     return model;
   } catch (error) {
     await model.close();

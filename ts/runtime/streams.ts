@@ -10,11 +10,16 @@ export async function* mapAsync<Item, Result>(
   for await (const item of source) yield map(item, index++);
 }
 
-/** Lets the event loop turn after each item, since a source that reads files or arrays never waits. */
+const LONGEST_TURN_MS = 2;
+
+/** Lets the event loop turn now and then, since a source that reads files or arrays never waits. */
 export async function* paced<Item>(source: Source<Item>): AsyncGenerator<Item> {
+  let turned = performance.now();
   for await (const item of source) {
     yield item;
+    if (performance.now() - turned < LONGEST_TURN_MS) continue;
     await new Promise(setImmediate);
+    turned = performance.now();
   }
 }
 

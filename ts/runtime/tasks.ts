@@ -1,4 +1,6 @@
 // What a worker can do. Each task takes and gives plain data.
+import type { InputSpec } from '../data/inputs.js';
+import { type CapturedSample, captureSample, type Sample } from '../data/sample.js';
 import { score } from '../model/scoring.js';
 import { watchCancelFlag } from '../support/cancel.js';
 import { type Attempt, attempt } from '../support/errors.js';
@@ -19,6 +21,8 @@ const tasks = {
   fitDomain: lazy(async () => (await import('../trust/limits.js')).fitDomain),
   seeSpectra: lazy(async () => (await import('../transfer/task.js')).seeSpectra),
   tryMethod: lazy(async () => (await import('../transfer/task.js')).tryMethod),
+  capture: ({ inputs, sample }: { inputs: InputSpec[]; sample: Sample }): CapturedSample =>
+    captureSample(inputs, sample, 1),
   outline: lazy(async () => (await import('../explain/task.js')).outline),
   explainRows: lazy(async () => (await import('../explain/task.js')).explainRows),
   samplePixels: lazy(async () => (await import('../cube/pixel-sample.js')).samplePixels),
