@@ -17,8 +17,6 @@ import type { Journal } from '../runtime/journal.js';
 import { mapAsync, mapInOrder, paced, peeked } from '../runtime/streams.js';
 import { UnderWay } from '../runtime/under-way.js';
 import { type Call, threadsOption, Workers } from '../runtime/workers.js';
-import { stepNamed } from '../steps/registry.js';
-import type { Transform } from '../steps/step.js';
 import { onAbort, stopIfAborted } from '../support/cancel.js';
 import { checked } from '../support/checked.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
@@ -26,6 +24,7 @@ import { readBytes, writeWhole } from '../support/files.js';
 import { type OnProgress, progressOption, startStage } from '../support/progress.js';
 import type { Validation } from '../training/validation.js';
 import type { Transfer, TransferOptions } from '../transfer/transfer.js';
+import { batchRowsOf } from './batch-size.js';
 import { type Evaluation, evaluateBatches, type Judged } from './evaluation.js';
 import { decodeModel } from './file.js';
 import type { ModelContent, OpenModel } from './fitted.js';
@@ -34,10 +33,6 @@ import { type Scored, soundFrames } from './scoring.js';
 import { SingleSamples } from './single-samples.js';
 import { fromFiles, fromSamples, labelled, type SampleSource, type ScoringOptions, type Source } from './sources.js';
 import { bySpecimen } from './specimens.js';
-
-/** Rows to a task: few where each takes milliseconds, so that workers finish together; else many. */
-const SLOW_BATCH = 4;
-const FAST_BATCH = 512;
 
 export interface Abortable {
   /** Calls off the work, which then fails with `ABORTED`. */
@@ -108,9 +103,7 @@ export class Model {
     this.#file = sharedBytes(file);
     this.#checksum = checksum;
     this.#content = content;
-    this.#batchRows = content.nodes.some((node) => 'step' in node && stepNamed<Transform>(node.step).gives !== 'table')
-      ? SLOW_BATCH
-      : FAST_BATCH;
+    this.#batchRows = batchRowsOf(content);
     this.#workers = new Workers(threads);
     this.#engine = localEngine(this.open);
     this.#singles = new SingleSamples(this.open, this.#engine, this.#score);
