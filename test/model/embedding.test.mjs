@@ -5,7 +5,8 @@ import { setImmediate } from 'node:timers/promises';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { GRADES, writeSimulatedStudy } from '../../dist/demo/simulated.js';
 import { createDataset, loadModel, readDataset, summarize, train } from '../../dist/index.js';
-import { Pool } from '../../dist/runtime/pool.js';
+import { Workers } from '../../dist/runtime/workers.js';
+import { fail } from '../../dist/support/errors.js';
 import { range, sum } from '../../dist/support/lists.js';
 import { seeded } from '../../dist/support/random.js';
 import { AXIS, meat, writeCube } from '../support/cubes.mjs';
@@ -41,13 +42,14 @@ async function open(options, from = file) {
   return model;
 }
 
-/** The rows of each scoring task, as the pool is asked for them. `change` may replace a task's outcome. */
-function watchTasks(change) {
-  const [rows, { run }] = [[], Pool.prototype];
-  vi.spyOn(Pool.prototype, 'run').mockImplementation(async function (name, input, ...rest) {
+/** The rows of each scoring task, as the pool is asked for them. `before` sees each task's first input. */
+function watchTasks(before) {
+  const [rows, { run }] = [[], Workers.prototype];
+  vi.spyOn(Workers.prototype, 'run').mockImplementation(async function (name, input, ...rest) {
     const [frame] = input.frames?.values() ?? [];
     if (name === 'score') rows.push(frame.rows);
-    return change?.(frame) ?? run.call(this, name, input, ...rest);
+    before?.(frame);
+    return run.call(this, name, input, ...rest);
   });
   return rows;
 }
@@ -120,8 +122,7 @@ describe('concurrent calls', () => {
 
   test('a sample that fails its whole batch fails alone', async () => {
     const model = await open();
-    const fault = { code: 'INTERNAL', message: 'a kernel failed' };
-    watchTasks(({ data }) => (data.includes(0.123456789) ? { fault } : undefined));
+    watchTasks(({ data }) => data.includes(0.123456789) && fail('INTERNAL', 'a kernel failed'));
     const samples = range(20).map(sample);
     samples[5].spectrum = samples[5].spectrum.with(0, 0.123456789);
     expect(await outcomes(samples.map((one) => model.predict(one)))).toEqual(labels(20).with(5, 'INTERNAL'));
@@ -287,7 +288,7 @@ test('a single cube is read in a worker, with the answer that it gets in an arra
     expected,
     expected,
   ]);
-  expect(Pool.prototype.run.mock.calls.map(([name]) => name)).toEqual(['capture', 'score', 'capture', 'score']);
+  expect(Workers.prototype.run.mock.calls.map(([name]) => name)).toEqual(['capture', 'score', 'capture', 'score']);
   await expectError(() => model.predict({ cube: path('gone.hdr') }), 'UNREADABLE_FILE', /gone\.hdr/);
 });
 
