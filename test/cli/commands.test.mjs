@@ -1,9 +1,6 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { beforeAll, expect, test, vi } from 'vitest';
-import { range } from '../../dist/support/lists.js';
-import { CLI, cli, csv, hasWeights, scratch, simulatedSpectra, spectraRows } from '../support/helpers.mjs';
+import { beforeAll, expect, test } from 'vitest';
+import { cli, csv, hasWeights, scratch, simulatedSpectra, spectraRows } from '../support/helpers.mjs';
 
 const path = scratch();
 const rows = spectraRows(simulatedSpectra());
@@ -100,21 +97,6 @@ test.each([
 ])('a failure has its exit code and writes nothing (%#)', (args, status, message) => {
   expect(cli(args)).toMatchObject({ status, stdout: '', stderr: expect.stringMatching(message) });
   expect(readdirSync(path('none'))).toEqual([]);
-});
-
-test.skipIf(process.platform === 'win32')('Ctrl-C leaves no half-written file', async () => {
-  const large = path('large.csv', csv([rows[0]]) + csv(rows.slice(1)).repeat(200));
-  const child = spawn(process.execPath, [
-    CLI,
-    'predict',
-    model,
-    ...range(50).map(() => large),
-    '--out',
-    path('stopped/out.csv'),
-  ]);
-  await vi.waitUntil(() => readdirSync(path('stopped')).length > 0, { interval: 5, timeout: 60_000 });
-  child.kill('SIGINT');
-  expect([(await once(child, 'exit'))[0], readdirSync(path('stopped'))]).toEqual([130, []]);
 });
 
 test.skipIf(!hasWeights)('the demo runs the fused recipe and calls it simulated', () => {

@@ -4,12 +4,17 @@ import { likelyType } from '../data/file-kind.js';
 import { loadModel } from '../model/model.js';
 import type { Prediction } from '../model/prediction.js';
 import type { ScoringOptions } from '../model/sources.js';
+import { type Summary, summarize } from '../model/summary.js';
+import type { Journal } from '../runtime/journal.js';
 import { csvLine } from '../support/csv-text.js';
 import { fail } from '../support/errors.js';
 import { checkOutput, writeWhole } from '../support/files.js';
+import { percent } from '../support/numbers.js';
+import type { Progress } from '../support/progress.js';
 import { counted } from '../support/text.js';
 import { EXIT } from './exit-codes.js';
-import { type CommonOptions, printJson, showProgress, warn } from './terminal.js';
+import { jobOf, withJournal } from './resume.js';
+import { type CommonOptions, printJson, rateOf, showProgress, warn } from './terminal.js';
 
 interface Format {
   head(fields: string[]): string;
@@ -27,45 +32,66 @@ const FORMATS: Record<string, Format> = {
   },
 };
 
+function describe({ rows, ...statuses }: Summary): string {
+  return Object.entries(statuses)
+    .map(([status, count]) => `${count} ${status}${count > 0 ? ` (${percent(count / rows)})` : ''}`)
+    .join(', ');
+}
+
 export async function run(
   path: string,
   inputs: string[],
-  { out, json, threads, ...reading }: CommonOptions & ScoringOptions & { out?: string },
+  { out, resume, json, threads, ...reading }: CommonOptions & ScoringOptions & { out?: string; resume?: boolean },
 ): Promise<number> {
   const format = FORMATS[out === undefined ? (json ? '.json' : '.csv') : extname(out).toLowerCase()];
   if (!format) fail('INVALID_OPTION', `--out must end in .csv, .jsonl or .json, and is "${out}"`);
+  if (resume && !out) fail('INVALID_OPTION', '--resume finishes a file, so it needs --out');
   if (out) checkOutput(out, [path, ...inputs, reading.white, reading.dark]);
   // A scan may be a .csv too, in a folder that is being scored.
   if (out && likelyType(out).kind === 'spectra') fail('INVALID_OPTION', `--out would overwrite the spectrum ${out}`);
   const model = await loadModel(path, { threads, onProgress: showProgress });
-  const tally = { rows: 0, errors: 0 };
+  const began = performance.now();
+  let summary = summarize([]);
+  // Scans, where a result is a specimen.
+  const input = { rows: 0, replayed: 0 };
+  let errors = 0;
   let firstError: string | undefined;
 
   // The head waits for the first batch, so that a table that is refused prints nothing.
-  async function* text(): AsyncGenerator<string> {
-    let started = false;
-    for await (const batch of model.predictFiles(inputs, { ...reading, onWarning: warn })) {
-      const errors = batch.filter(({ status, failed }) => status === 'error' || failed);
-      tally.errors += errors.length;
-      firstError ??= errors[0]?.detail;
+  async function* text(journal?: Journal): AsyncGenerator<string> {
+    const onProgress = (progress: Progress): void => {
+      Object.assign(input, { rows: progress.done, replayed: journal?.replayed ?? 0 });
+      if (out || !process.stdout.isTTY) showProgress(progress);
+    };
+    for await (const batch of model.predictResumably(inputs, { ...reading, onWarning: warn, onProgress }, journal)) {
       if (batch.length === 0) continue;
-      const head = started ? '' : format.head(Object.keys(batch[0]));
-      yield head + batch.map((prediction) => format.row(prediction, tally.rows++)).join('');
-      started = true;
-      if (out || !process.stdout.isTTY) showProgress({ stage: 'scoring', done: tally.rows, total: 0 });
+      const unscored = batch.filter(({ status, failed }) => status === 'error' || failed);
+      errors += unscored.length;
+      firstError ??= unscored[0]?.detail;
+      const head = summary.rows > 0 ? '' : format.head(Object.keys(batch[0]));
+      yield head + batch.map((prediction, row) => format.row(prediction, summary.rows + row)).join('');
+      summary = summarize(batch, summary);
     }
-    yield (started ? '' : format.head(model.fields)) + format.tail;
+    yield (summary.rows > 0 ? '' : format.head(model.fields)) + format.tail;
   }
 
+  let ms: number;
   try {
-    if (out) await writeWhole(out, text());
+    if (out)
+      await withJournal({ out, resume, job: jobOf(model, inputs, reading) }, (journal) =>
+        writeWhole(out, text(journal)),
+      );
     else for await (const chunk of text()) if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+    ms = performance.now() - began;
   } finally {
     await model.close();
   }
-  const failures =
-    tally.errors > 0 ? `; ${tally.errors} could not be scored in full, the first because ${firstError}` : '';
-  warn(`scored ${tally.rows - tally.errors} of ${counted(tally.rows, 'row')}${failures}`);
-  if (out && json) printJson({ ...tally, out });
-  return tally.errors > 0 ? EXIT.someRowsUnscored : EXIT.done;
+  if (input.replayed > 0) warn(`took the answers for ${counted(input.replayed, 'row')} from the interrupted run`);
+  const failures = errors > 0 ? `; ${errors} could not be scored in full, the first because ${firstError}` : '';
+  const rate = rateOf(input.rows - input.replayed, ms);
+  warn(
+    `scored ${summary.rows - errors} of ${counted(summary.rows, 'row')} at ${rate}${failures}\n${describe(summary)}`,
+  );
+  if (out && json) printJson({ ...summary, errors, resumed: input.replayed, out });
+  return errors > 0 ? EXIT.someRowsUnscored : EXIT.done;
 }

@@ -8,7 +8,7 @@ import { type TablePaths, tablePaths } from '../data/read-dataset.js';
 import { captureSample, conformDataset, packSamples, type Sample } from '../data/sample.js';
 import { columnOf, type Samples, takeSamples } from '../data/samples.js';
 import { scoringFiles } from '../data/scoring-tables.js';
-import { gathered, mapAsync } from '../runtime/streams.js';
+import { gathered, mapAsync, paced } from '../runtime/streams.js';
 import { checked } from '../support/checked.js';
 import { fail } from '../support/errors.js';
 import { chunks, range } from '../support/lists.js';
@@ -40,7 +40,7 @@ export function fromSamples({ inputs, roles }: ModelContent, given: SampleSource
   if (typeof given !== 'object' || given === null || !(Symbol.iterator in given || Symbol.asyncIterator in given)) {
     fail('INVALID_INPUT', 'expected a Dataset, or an iterable of samples');
   }
-  const captured = mapAsync(given, (sample, index) => captureSample(inputs, sample, index + 1));
+  const captured = mapAsync(paced(given), (sample, index) => captureSample(inputs, sample, index + 1));
   return { batches: mapAsync(gathered(captured, batchRows), (batch) => packSamples(inputs, batch)), specimen: [] };
 }
 
