@@ -1,7 +1,7 @@
 // A model inside a host: concurrent calls, pushing back, aborting, sharing workers and closing.
 import { getEventListeners } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { GRADES, writeSimulatedStudy } from '../../dist/demo/simulated.js';
 import { createDataset, loadModel, readDataset, summarize, train } from '../../dist/index.js';
@@ -259,6 +259,14 @@ describe('close', () => {
     expect([await calls[0], summarize(await calls[1]).rows]).toEqual([labels(300), 5000]);
     for (const call of [() => collect(stream), () => model.predict({}), () => collect(model.predictStream([]))])
       await expectError(call, 'MODEL_CLOSED', /closed/);
+  });
+
+  test('leaves nothing for exit to wait for, even while a worker is loading', async () => {
+    const listeners = process.listenerCount('exit');
+    const model = await open();
+    await setTimeout(60);
+    await model.close();
+    expect(process.listenerCount('exit')).toBe(listeners);
   });
 
   test('is not needed: an idle model and a forgotten stream hold no timer or handle', () => {

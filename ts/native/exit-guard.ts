@@ -1,33 +1,53 @@
-// Node ends its workers when the process exits, and ending one inside ONNX Runtime or sharp aborts the process.
-// So exit waits for the calls in flight, and no new one starts.
-import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
+// Ending a worker inside ONNX Runtime or sharp aborts the process, and Node ends its workers when the process exits.
+// So exit, and the closing of a pool, wait for the calls in flight, and no new one starts.
+import { setTimeout } from 'node:timers/promises';
+import { workerData } from 'node:worker_threads';
 
 const KEY = 'spectrograde.exit-guard';
-const EXITING = 0;
+const ENDING = 0;
 const IN_FLIGHT = 1;
 const LONGEST_WAIT_MS = 10_000;
+const POLL_MS = 2;
 
-const inherited = getEnvironmentData(KEY) as Int32Array | undefined;
-let owned: Int32Array | undefined;
+const inherited: Int32Array | undefined = workerData?.[KEY];
+const guarded = new Set<Int32Array>();
 
-/** Call before starting workers, on the thread that starts them. */
-export function holdExitForWorkers(): void {
-  if (owned) return;
+/** Stops new calls, and goes on while any is in flight. */
+function* waits(all: Int32Array[]): Generator<Int32Array> {
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  for (const flags of all) Atomics.store(flags, ENDING, 1);
+  for (const flags of all) while (Atomics.load(flags, IN_FLIGHT) > 0 && Date.now() < deadline) yield flags;
+}
+
+function holdExit(): void {
+  for (const flags of waits([...guarded])) Atomics.wait(flags, ENDING, 1, POLL_MS);
+}
+
+export interface Guard {
+  /** To be given to each worker. */
+  workerData: object;
+  /** Resolves when the workers can be ended. */
+  release(): Promise<void>;
+}
+
+export function guardWorkers(): Guard {
   const flags = new Int32Array(new SharedArrayBuffer(8));
-  owned = flags;
-  setEnvironmentData(KEY, flags);
-  process.on('exit', () => {
-    Atomics.store(flags, EXITING, 1);
-    const deadline = Date.now() + LONGEST_WAIT_MS;
-    while (Atomics.load(flags, IN_FLIGHT) > 0 && Date.now() < deadline) Atomics.wait(flags, EXITING, 1, 2);
-  });
+  if (guarded.add(flags).size === 1) process.on('exit', holdExit);
+  return {
+    workerData: { [KEY]: flags },
+    async release() {
+      for (const _ of waits([flags])) await setTimeout(POLL_MS);
+      guarded.delete(flags);
+      if (guarded.size === 0) process.off('exit', holdExit);
+    },
+  };
 }
 
 export async function shielded<Result>(call: () => Result | Promise<Result>): Promise<Result> {
   if (!inherited) return call();
   Atomics.add(inherited, IN_FLIGHT, 1);
   try {
-    if (Atomics.load(inherited, EXITING) === 0) return await call();
+    if (Atomics.load(inherited, ENDING) === 0) return await call();
   } finally {
     Atomics.sub(inherited, IN_FLIGHT, 1);
   }

@@ -1,5 +1,5 @@
 import { Piscina } from 'piscina';
-import { holdExitForWorkers } from '../native/exit-guard.js';
+import { type Guard, guardWorkers } from '../native/exit-guard.js';
 import { cancellation, onAbort } from '../support/cancel.js';
 import { type Attempt, faultOf, messageOf } from '../support/errors.js';
 import { packagePath } from '../support/package.js';
@@ -20,6 +20,7 @@ const pools = new Map<number, Pool>();
 export class Pool {
   readonly #threads: number;
   readonly #piscina: Piscina;
+  readonly #guard: Guard = guardWorkers();
   readonly #free: Slot[];
   /** Those with tasks waiting. */
   readonly #lanes: Set<Lane> = new Set();
@@ -29,11 +30,11 @@ export class Pool {
   private constructor(threads: number) {
     // Native code does not see a worker's environment, so this must be set here.
     process.env.ORT_DISABLE_TELEMETRY = '1';
-    holdExitForWorkers();
     this.#threads = threads;
     this.#free = Array.from({ length: threads }, () => new Int32Array(new SharedArrayBuffer(4)));
     this.#piscina = new Piscina({
       filename: packagePath('dist/runtime/worker.cjs'),
+      workerData: this.#guard.workerData,
       minThreads: 1,
       maxThreads: threads,
       idleTimeout: Infinity,
@@ -60,6 +61,8 @@ export class Pool {
   async leave(): Promise<void> {
     if (--this.#users > 0) return;
     pools.delete(this.#threads);
+    // No task is left, but a worker may still be loading.
+    await this.#guard.release();
     await this.#piscina.close();
   }
 
