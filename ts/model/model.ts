@@ -219,9 +219,14 @@ export class Model {
   }
 
   /** A new model for a second instrument, from a few samples measured on both. Close it too. */
-  async transfer(options: TransferOptions): Promise<Model> {
-    const { file, notes } = await (await import('../transfer/transfer.js')).transfer(this.open, options);
-    return new Model(file, 'the model', this.#workers.threads, notes);
+  async transfer(options: TransferOptions & Abortable): Promise<Model> {
+    callOptions(signalAndOthers, options);
+    const { signal, ...rest } = options;
+    return this.#calls.start(async () => {
+      const { transfer } = await import('../transfer/transfer.js');
+      const { file, notes } = await transfer(this.#openUntil(signal), rest);
+      return new Model(file, 'the model', this.#workers.threads, notes);
+    });
   }
 
   /** @internal */
