@@ -89,9 +89,9 @@ export const servingCases = [
   { name: 'service, spectra', run: () => underLoad('pls', 100) },
   { name: 'service, spectra and 12 MP JPEGs', run: () => underLoad('gadf-photo-svm', 1) },
   {
-    name: 'score 408 spectra and 12 MP JPEGs on two cores',
+    name: 'score 816 spectra and 12 MP JPEGs on two cores',
     async run() {
-      const predict = [process.execPath, CLI, 'predict', await studyModel('gadf-photo-svm'), await longTable(408)];
+      const predict = [process.execPath, CLI, 'predict', await studyModel('gadf-photo-svm'), await longTable(816)];
       const one = timeProcess(onOneCore([...predict, '--threads', '1']));
       const two = timeProcess([
         ...(process.platform === 'linux' ? ['taskset', '-c', '0,1'] : []),
