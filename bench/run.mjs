@@ -9,6 +9,7 @@ import { chemometricsCases } from './cases/chemometrics.mjs';
 import { cubeCases } from './cases/cubes.mjs';
 import { learningCases } from './cases/learning.mjs';
 import { photoCases } from './cases/photos.mjs';
+import { servingCases } from './cases/serving.mjs';
 import { shapCases } from './cases/shap.mjs';
 import { spectraCases } from './cases/spectra.mjs';
 import { svmCases } from './cases/svm.mjs';
@@ -24,6 +25,7 @@ const cases = [
   ...learningCases,
   ...cubeCases,
   ...shapCases,
+  ...servingCases,
 ].filter(({ name }) => positionals.length === 0 || positionals.some((part) => name.includes(part)));
 if (cases.length === 0) throw new Error(`no case is named like ${positionals.join(' or ')}`);
 installPeers();

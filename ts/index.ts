@@ -13,9 +13,17 @@ export { inspect } from './inspect/inspect.js';
 export type { Inspection } from './inspect/inspection.js';
 export type { MatrixLike } from './kernels/matrix.js';
 export type { Evaluation } from './model/evaluation.js';
-export { type EvaluateOptions, type LoadOptions, loadModel, type Model } from './model/model.js';
+export {
+  type Abortable,
+  type EvaluateOptions,
+  type LoadOptions,
+  loadModel,
+  type Model,
+  type StreamOptions,
+} from './model/model.js';
 export type { Prediction } from './model/prediction.js';
 export type { ScoringOptions } from './model/sources.js';
+export { type Summary, summarize } from './model/summary.js';
 export type { Recipe } from './recipes/recipe.js';
 export { recipes } from './recipes/resolve.js';
 export { type ErrorCode, SpectrogradeError } from './support/errors.js';

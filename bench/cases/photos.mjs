@@ -1,22 +1,14 @@
 import assert from 'node:assert/strict';
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { backboneGraph } from '../../dist/backbones/built-in.js';
 import { backbone } from '../../dist/backbones/catalogue.js';
 import { weightsPath } from '../../dist/backbones/weights.js';
 import { Photo } from '../../dist/data/photo.js';
-import { GRADES, writeSimulatedStudy } from '../../dist/demo/simulated.js';
-import { readDataset, train } from '../../dist/index.js';
 import { photoFeatures, segment } from '../../dist/kernels/index.js';
 import { assertClose, CLI, time, timeProcess, withPeakMemory } from '../measure.mjs';
+import { newSamples, study, studyModel } from '../models.mjs';
 import { onOneCore, peerCommand, peerEnvironment, timePeer, WORK } from '../peer.mjs';
-
-const DESIGN = { bands: 919, photo: { width: 4032, height: 3024 }, subject: 0.87 / 12.19 };
-
-async function study(name, animals, seed) {
-  const table = join(WORK, `${name}.csv`);
-  return existsSync(table) ? table : writeSimulatedStudy(WORK, name, { ...DESIGN, animals, seed });
-}
 
 export const photoCases = [
   {
@@ -36,17 +28,9 @@ export const photoCases = [
   {
     name: 'score a spectrum and a 12 MP JPEG, 102 through the CLI',
     async run() {
-      const [modelFile, graphFile] = [join(WORK, 'lamb.sgm'), join(WORK, 'resnet18.onnx')];
-      const data = await readDataset(await study('train', 20, 1), {
-        target: 'grade',
-        group: 'animal',
-        classes: GRADES,
-      });
-      const model = await train(data, { recipe: 'gadf-photo-svm', validate: false });
-      await model.save(modelFile);
-      await model.close();
+      const [modelFile, graphFile] = [await studyModel('gadf-photo-svm'), join(WORK, 'resnet18.onnx')];
       writeFileSync(graphFile, await backboneGraph(backbone('resnet18'), 224));
-      const table = await study('new', 34, 2);
+      const table = await newSamples();
 
       const predict = (threads) => [CLI, 'predict', modelFile, table, '--threads', threads, '--json'];
       const peer = timeProcess(

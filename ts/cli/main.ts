@@ -106,11 +106,9 @@ withTrainingOptions(
     .addOption(new Option('--protocol <name>', "validate as the study's paper did").choices(['nested', 'paper'])),
 );
 withDataOptions(
-  command(
-    'predict <model> <inputs...>',
-    'score tables, or spectrum files, photos and folders of them',
-    'predict',
-  ).option('--out <file>', 'a .csv, .jsonl or .json file (default: standard output)'),
+  command('predict <model> <inputs...>', 'score tables, or spectrum files, photos and folders of them', 'predict')
+    .option('--out <file>', 'a .csv, .jsonl or .json file (default: standard output)')
+    .option('--resume', 'finish an interrupted run to the same --out'),
 );
 withDataOptions(
   command('measure <tables...>', "print each photo's red ratio and circularity, for a grade rule", 'measure'),

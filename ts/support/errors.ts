@@ -18,6 +18,7 @@ export type ErrorCode =
   | 'BAD_MODEL'
   | 'MODEL_CLOSED'
   | 'ABORTED'
+  | 'BUSY'
   | 'DIVERGED'
   | 'BAD_BACKBONE'
   | 'BAD_CUBE'
