@@ -2,6 +2,7 @@
 import type * as Ort from 'onnxruntime-common';
 import { native } from '../native/addon.js';
 import { load } from '../support/package.js';
+import { ownRuntime, provider } from './device.js';
 
 /** Square, from 0 to 1: one plane, or red, green and blue. */
 export interface Image {
@@ -18,12 +19,13 @@ export interface Embedder {
 }
 
 function runtime(): typeof Ort {
-  return load('./vendor/onnxruntime/index.js');
+  return load(ownRuntime() ?? './vendor/onnxruntime/index.js');
 }
 
 /** `folder` holds the files that the graph's weights point into. */
 export async function createSession(graph: Uint8Array, folder: string): Promise<Ort.InferenceSession> {
   const session = await runtime().InferenceSession.create(graph, {
+    executionProviders: [provider()],
     intraOpNumThreads: 1,
     interOpNumThreads: 1,
     logSeverityLevel: 4,

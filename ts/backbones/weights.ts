@@ -45,8 +45,12 @@ export async function ensureOwnFile(path: string, trained?: string): Promise<voi
       : (['WEIGHTS_UNAVAILABLE', 'is missing, and is'] as const);
     fail(code, `${path} ${state} the backbone that it was trained with; put the original there, or at ${cached}`);
   }
-  await mkdir(dirname(cached), { recursive: true }).catch(() => {});
-  await writeWhole(cached, createReadStream(path));
+  await storeOwnFile(sha256, createReadStream(path));
+}
+
+export async function storeOwnFile(sha256: string, content: Uint8Array[] | AsyncIterable<Uint8Array>): Promise<void> {
+  await mkdir(dirname(ownFilePath(sha256)), { recursive: true }).catch(() => {});
+  await writeWhole(ownFilePath(sha256), content);
 }
 
 /** Makes sure that the cache holds exactly the pinned weights, downloading them if it does not. */

@@ -1,6 +1,7 @@
 import { parse } from 'node:path';
 import { z } from 'zod';
 import { BACKBONE_NAMES, backbone, catalogueName, hasInt8, isOwnFile, USUAL_BACKBONE } from '../backbones/catalogue.js';
+import { provider } from '../backbones/device.js';
 import type { Embedder } from '../backbones/session.js';
 import { checksumOfOwn, ensureOwnFile, ensureWeights, ownFilePath } from '../backbones/weights.js';
 import { tableOf } from '../data/frame.js';
@@ -8,6 +9,7 @@ import { shielded } from '../native/exit-guard.js';
 import { attempt, fail } from '../support/errors.js';
 import { keepRecent, range, sum } from '../support/lists.js';
 import { spreadOver } from '../support/spread.js';
+import type { Fitted } from './apply.js';
 import { rowByRow, transform, type Values } from './step.js';
 
 export const backboneSetting = z
@@ -31,7 +33,7 @@ const KEPT_EMBEDDERS = 8;
 const embedders = new Map<string, Embedder>();
 
 async function embedderOf({ backbone: name, sha256, ranges }: State): Promise<Embedder> {
-  const key = `${sha256} ${ranges && sum(ranges)}`;
+  const key = `${sha256} ${provider()} ${ranges && sum(ranges)}`;
   const embedder =
     embedders.get(key) ??
     (isOwnFile(name)
@@ -49,6 +51,12 @@ async function rangesOn(images: Values['images'], name: string): Promise<Float32
     if ('value' in own) ranges = Float32Array.from(own.value, (value, place) => Math.max(value, ranges?.[place] ?? 0));
   }
   return ranges ?? fail('INVALID_INPUT', 'none of its images can be read, so int8 has no ranges');
+}
+
+/** The checksums of the user's own ONNX files that a model's steps run. */
+export function ownBackbones(nodes: readonly object[]): string[] {
+  const states = (nodes as Fitted[]).filter(({ step }) => step === embed.name).map(({ state }) => state as State);
+  return states.filter((state) => isOwnFile(state.backbone)).map(({ sha256 }) => sha256);
 }
 
 export const embed = transform({
