@@ -120,7 +120,7 @@ export class Dispatch {
     const [now, { outage, address }] = [performance.now(), this.#server];
     this.#crew.recount();
     if (outage || this.#crew.threads > 0) this.#nextReminder = now + (outage ? GONE_AFTER_MS : 0);
-    else if (now >= this.#nextReminder) {
+    else if (now >= this.#nextReminder && !this.#sweeping) {
       this.#nextReminder = now + REMINDER_MS;
       this.#warn(`waiting for a worker on the queue at ${address.name}; ${this.#crew.remedy}`);
     }
