@@ -1,7 +1,7 @@
 // The tests on a GPU run where SPECTROGRADE_TEST_GPU is set; docs/gpu.md says how to run them without one.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { loadModel, readDataset, train } from '../../dist/index.js';
 import {
   cli,
@@ -96,11 +96,13 @@ describe.runIf(process.env.SPECTROGRADE_TEST_GPU && hasWeights)('on a GPU', () =
     expect(gpu).not.toEqual(cpu);
   });
 
-  test("training gives a model with the CPU's answers", async () => {
+  test("training gives a model with the CPU's answers", async ({ onTestFinished }) => {
+    vi.stubEnv('SPECTROGRADE_CACHE', env.SPECTROGRADE_CACHE);
+    onTestFinished(() => vi.unstubAllEnvs());
     const data = await readDataset(table, { target: 'label' });
     const answers = [];
     for (const device of ['cpu', 'gpu']) {
-      const model = await train(data, { recipe: 'gadf-svm', validate: false, device, threads: 2 });
+      const model = await train(data, { recipe: 'gadf-svm', backbone, validate: false, device, threads: 2 });
       answers.push((await model.predict(data)).map(({ prediction }) => prediction));
       await model.close();
     }

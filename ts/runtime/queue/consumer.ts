@@ -12,16 +12,15 @@ import { Gate } from './gate.js';
 import { type Answer, encode, jobData, MOST_TRIES, type WorkerCard } from './messages.js';
 import { Models } from './models.js';
 import { atMost, BEAT_MS, bullMq, keys, QUEUE_NAME, QUEUE_OPTIONS, Server, type Warn } from './server.js';
+import type { QueueWorker } from './start-worker.js';
 
 /** A dead worker's jobs go to another after this. Scoring is on other threads, so a live one renews its locks in time. */
 const LOCK_MS = 5000;
 const LAST_WORDS_MS = 2000;
 
-export class QueueWorker {
-  /** The server's host and port. */
+export class Consumer implements QueueWorker {
   readonly queue: string;
   readonly threads: number;
-  /** How many batches it has answered. */
   batches = 0;
   readonly #card: WorkerCard;
   readonly #server: Server;
@@ -32,7 +31,6 @@ export class QueueWorker {
   readonly #timer: NodeJS.Timeout;
   #closing?: Promise<void>;
 
-  /** @internal */
   constructor(address: Address, workers: Workers, warn: Warn, onProgress?: OnProgress) {
     const { threads } = workers;
     [this.queue, this.threads, this.#workers] = [address.name, threads, workers];
@@ -65,7 +63,6 @@ export class QueueWorker {
     this.#timer = setInterval(() => this.#server.outage || this.#announce().catch(report), BEAT_MS);
   }
 
-  /** @internal */
   async start(): Promise<void> {
     await this.#announce().catch(async (error) => {
       await this.close();
@@ -76,7 +73,6 @@ export class QueueWorker {
     });
   }
 
-  /** Takes no more jobs, and finishes those that it has. */
   close(): Promise<void> {
     this.#closing ??= this.#stop();
     return this.#closing;
