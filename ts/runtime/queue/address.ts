@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { fail, messageOf } from '../../support/errors.js';
 
 const USUAL_PORT = 6379;
@@ -19,7 +20,7 @@ export class Address {
         db: Number(pathname.slice(1)),
         username: decodeURIComponent(username),
         password: decodeURIComponent(password) || process.env.SPECTROGRADE_QUEUE_PASSWORD || '',
-        tls: protocol === 'rediss:' ? {} : undefined,
+        tls: protocol === 'rediss:' ? { servername: isIP(host) ? undefined : host } : undefined,
       };
       this.name = `${hostname}:${this.options.port}`;
     } catch {
