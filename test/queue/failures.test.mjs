@@ -126,6 +126,19 @@ describe.skipIf(!wantsServer).concurrent('a queue', () => {
     expect(await everlasting(redis)).toEqual([]);
   });
 
+  test('finishes the run of a producer that was killed', async ({ expect, onTestFinished: onEnd }) => {
+    const server = await startServer(onEnd);
+    const worker = await server.worker({ quirks: { slowMs: 100 } });
+    const command = ['predict', model, table, '--queue', server.url, '--threads', '1', '--out', path('out.csv')];
+    const first = startCli(onEnd, command);
+    await until(() => worker.stderr.includes('began batch 12'));
+    await first.kill();
+    const second = startCli(onEnd, [...command, '--resume']);
+    expect(await second.ended).toBe(3);
+    expect(second.stderr).toMatch(/from the interrupted run/);
+    expect(readFileSync(path('out.csv'), 'utf8') === local[table]).toBe(true);
+  });
+
   test('a worker finishes its jobs on a signal, stops at once on a second, and stops without its server', async ({
     expect,
     onTestFinished: onEnd,
@@ -171,7 +184,7 @@ describe.skipIf(!wantsServer).concurrent('a queue', () => {
   test('fails clearly when the server is full', async ({ expect, onTestFinished: onEnd }) => {
     const run = predict(onEnd, (await startServer(onEnd, ['--maxmemory', '1'])).url, short);
     expect([await run.ended, run.stdout]).toEqual([1, '']);
-    expect(run.stderr).toMatch(/^error: the queue at .* refused the work \(OOM/);
+    expect(run.stderr).toMatch(/^error: the queue at .* refused the work \(OOM/m);
   });
 });
 

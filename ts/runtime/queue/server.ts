@@ -14,7 +14,7 @@ export const LEASE_MS = 60_000;
 /** A server takes values of up to 512 MB. */
 export const MOST_VALUE_MB = 500;
 
-const FIRST_ANSWER_MS = 5000;
+const FIRST_ANSWER_BEATS = 5;
 const SILENCE_MS = 30_000;
 const PREFIX = 'spectrograde';
 /** Each version has a queue of its own, so that no other can answer for it. */
@@ -65,7 +65,9 @@ export async function checkServer(address: Address): Promise<void> {
   const redis = client(address, { retryStrategy: null, connectTimeout: 0, enableReadyCheck: false });
   try {
     const answer = new Promise((resolve, reject) => redis.on('error', reject).ping().then(resolve, reject));
-    if (!(await atMost(FIRST_ANSWER_MS, answer))) throw new Error('it does not answer');
+    // In steps, so that a stall of this process does not pass for the server's.
+    for (let beat = 1; !(await atMost(BEAT_MS, answer)); beat++)
+      if (beat === FIRST_ANSWER_BEATS) throw new Error('it does not answer');
     await answer;
   } catch (error) {
     const reason = address.describe(error);
