@@ -10,6 +10,7 @@ import { cubeCases } from './cases/cubes.mjs';
 import { learningCases } from './cases/learning.mjs';
 import { photoCases } from './cases/photos.mjs';
 import { servingCases } from './cases/serving.mjs';
+import { queueCases } from './cases/queue.mjs';
 import { shapCases } from './cases/shap.mjs';
 import { spectraCases } from './cases/spectra.mjs';
 import { svmCases } from './cases/svm.mjs';
@@ -26,6 +27,7 @@ const cases = [
   ...cubeCases,
   ...shapCases,
   ...servingCases,
+  ...queueCases,
 ].filter(({ name }) => positionals.length === 0 || positionals.some((part) => name.includes(part)));
 if (cases.length === 0) throw new Error(`no case is named like ${positionals.join(' or ')}`);
 installPeers();

@@ -26,6 +26,7 @@ export type { ScoringOptions } from './model/sources.js';
 export { type Summary, summarize } from './model/summary.js';
 export type { Recipe } from './recipes/recipe.js';
 export { recipes } from './recipes/resolve.js';
+export { type QueueWorker, startWorker, type WorkerOptions } from './runtime/queue/start-worker.js';
 export { type ErrorCode, SpectrogradeError } from './support/errors.js';
 export type { Progress } from './support/progress.js';
 export { type Compared, type CompareOptions, type Comparison, compare } from './training/compare.js';

@@ -24,6 +24,10 @@ jobs:
       - run: rustup update stable
       - run: npm ci --ignore-scripts
       - run: npx playwright-core install --with-deps chromium
+      - if: runner.os == 'Linux'
+        run: sudo apt-get install -y redis-server
+      - if: runner.os == 'macOS'
+        run: brew install valkey
       - run: npm test
       - run: node test/package/install.mjs tarball
       - uses: actions/upload-artifact@v4

@@ -13,6 +13,7 @@ import { resnet } from './architectures/resnet.js';
 import { squeezenet } from './architectures/squeezenet.js';
 import { vgg } from './architectures/vgg.js';
 import { type Backbone, isOwnFile, USUAL_BACKBONE } from './catalogue.js';
+import { provider } from './device.js';
 import { GraphBuilder } from './graph.js';
 import { onnxWeights } from './onnx-weights.js';
 import { createSession, type Embedder, runSession } from './session.js';
@@ -53,7 +54,7 @@ export async function backboneGraph(
   return finish(form === 'lean' ? leanResnet(graph, INPUT, size, planes) : int8Resnet(graph, INPUT, planes, form.int8));
 }
 
-export function builtIn(entry: Backbone, form: Form = entry.name === USUAL_BACKBONE ? 'lean' : 'plain'): Embedder {
+export function builtIn(entry: Backbone, form: Form = entry.name === USUAL_BACKBONE && provider() === 'cpu' ? 'lean' : 'plain'): Embedder {
   const sessions = new Map<string, Ort.InferenceSession>();
   return {
     size: entry.inputSize,

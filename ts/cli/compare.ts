@@ -17,7 +17,7 @@ function line({ name, validation, difference, p, pAdjusted }: Compared): string[
 
 export async function run(
   tables: string[],
-  { json, recipe, study, protocol, backbone, folds, seed, threads, cache, pixels, report, ...reading }: Options,
+  { json, recipe, study, protocol, backbone, folds, seed, threads, device, cache, pixels, report, ...reading }: Options,
 ): Promise<void> {
   const data = await readTrainingData(tables, reading);
   const comparison = await compare(data, {
@@ -28,6 +28,7 @@ export async function run(
     folds,
     seed,
     threads,
+    device,
     cache,
     pixels,
     report: reportTo(report),

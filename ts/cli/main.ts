@@ -31,6 +31,9 @@ const seed = (): Option =>
 
 const report = (): Option => new Option('--report <file.html>', 'also write a report, as one self-contained page');
 
+const device = (): Option =>
+  new Option('--device <device>', 'where backbones run (default: cpu)').choices(['cpu', 'gpu']);
+
 const program = new Command('spectrograde')
   .description('Grade food from spectra, photos, cubes and sensors.')
   .version(packageVersion())
@@ -84,6 +87,7 @@ function withDataOptions(command: Command): Command {
 function withTrainingOptions(command: Command): Command {
   command
     .option('--backbone <name|file>', 'the network of every embed step: a name, or an ONNX file')
+    .addOption(device())
     .option('--no-cache', 'do not keep the features of photos and fields on disk')
     .option('--pixels <n>', "how many of the cubes' pixels to learn from (default: 6000)", wholeNumber)
     .option('--folds <n>', 'folds of the estimate (default: 5)', wholeNumber)
@@ -108,8 +112,13 @@ withTrainingOptions(
 withDataOptions(
   command('predict <model> <inputs...>', 'score tables, or spectrum files, photos and folders of them', 'predict')
     .option('--out <file>', 'a .csv, .jsonl or .json file (default: standard output)')
-    .option('--resume', 'finish an interrupted run to the same --out'),
+    .option('--resume', 'finish an interrupted run to the same --out')
+    .option('--queue <url>', 'have the workers on this Redis or Valkey server do the scoring')
+    .addOption(device()),
 );
+command('worker', 'score the jobs of "predict --queue", until stopped', 'worker')
+  .requiredOption('--queue <url>', 'a Redis or Valkey server: redis://[:PASSWORD@]HOST[:PORT]')
+  .addOption(device());
 withDataOptions(
   command('measure <tables...>', "print each photo's red ratio and circularity, for a grade rule", 'measure'),
 );

@@ -5,6 +5,7 @@ import { loadModel } from '../model/model.js';
 import type { Prediction } from '../model/prediction.js';
 import type { ScoringOptions } from '../model/sources.js';
 import { type Summary, summarize } from '../model/summary.js';
+import type { EngineOptions } from '../runtime/engine.js';
 import type { Journal } from '../runtime/journal.js';
 import { csvLine } from '../support/csv-text.js';
 import { fail } from '../support/errors.js';
@@ -41,7 +42,15 @@ function describe({ rows, ...statuses }: Summary): string {
 export async function run(
   path: string,
   inputs: string[],
-  { out, resume, json, threads, ...reading }: CommonOptions & ScoringOptions & { out?: string; resume?: boolean },
+  {
+    out,
+    resume,
+    json,
+    threads,
+    device,
+    queue,
+    ...reading
+  }: CommonOptions & EngineOptions & ScoringOptions & { out?: string; resume?: boolean },
 ): Promise<number> {
   const format = FORMATS[out === undefined ? (json ? '.json' : '.csv') : extname(out).toLowerCase()];
   if (!format) fail('INVALID_OPTION', `--out must end in .csv, .jsonl or .json, and is "${out}"`);
@@ -49,7 +58,7 @@ export async function run(
   if (out) checkOutput(out, [path, ...inputs, reading.white, reading.dark]);
   // A scan may be a .csv too, in a folder that is being scored.
   if (out && likelyType(out).kind === 'spectra') fail('INVALID_OPTION', `--out would overwrite the spectrum ${out}`);
-  const model = await loadModel(path, { threads, onProgress: showProgress });
+  const model = await loadModel(path, { threads, device, queue, onProgress: showProgress, onWarning: warn });
   const began = performance.now();
   let summary = summarize([]);
   // Scans, where a result is a specimen.

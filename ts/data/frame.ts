@@ -25,6 +25,8 @@ export interface Photos {
   kind: 'photos';
   rows: number;
   sources: PhotoSource[];
+  /** For messages: the paths that bytes were read from, on another machine. */
+  names?: (string | undefined)[];
 }
 
 /** One input's values for some samples, as plain data. */

@@ -76,9 +76,11 @@ export class Photo {
     this.#raw = raw;
   }
 
-  static async open(source: PhotoSource): Promise<Photo> {
+  static async open(
+    source: PhotoSource,
+    name: string = typeof source === 'string' ? source : 'the photo',
+  ): Promise<Photo> {
     if (source.length === 0) fail('MISSING_INPUT', 'no photo is given');
-    const name = typeof source === 'string' ? source : 'the photo';
     const bytes = typeof source === 'string' ? readLimited(source, 'a photo', MOST_MEGABYTES) : source;
     const type = typeOfBytes(bytes);
     const { format } = type;

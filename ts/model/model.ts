@@ -284,7 +284,12 @@ export class Model {
     const forget = onAbort(signal, () => run.abort());
     try {
       const call = { signal: run.signal };
-      yield* mapInOrder(paced(batches), this.#engine.inFlight, (samples) => score(samples, call), run.signal);
+      yield* mapInOrder(
+        paced(batches),
+        () => this.#engine.inFlight,
+        (samples) => score(samples, call),
+        run.signal,
+      );
     } finally {
       forget();
       run.abort();
@@ -333,6 +338,7 @@ export async function loadModel(source: string | Uint8Array | ArrayBuffer, optio
     return model;
   } catch (error) {
     await model.close();
-    return raise(faultAt(name, faultOf(error)));
+    const fault = faultOf(error);
+    return raise(faultAt(/OPTION|DEVICE|QUEUE/.test(fault.code) ? '' : name, fault));
   }
 }

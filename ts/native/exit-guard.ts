@@ -14,9 +14,10 @@ const guarded = new Set<Int32Array>();
 
 /** Stops new calls, and goes on while any is in flight. */
 function* waits(all: Int32Array[]): Generator<Int32Array> {
-  const deadline = Date.now() + LONGEST_WAIT_MS;
   for (const flags of all) Atomics.store(flags, ENDING, 1);
-  for (const flags of all) while (Atomics.load(flags, IN_FLIGHT) > 0 && Date.now() < deadline) yield flags;
+  // Not by the clock, which runs on while the process is suspended.
+  let waited = 0;
+  for (const flags of all) for (; Atomics.load(flags, IN_FLIGHT) > 0 && waited < LONGEST_WAIT_MS; waited += POLL_MS) yield flags;
 }
 
 function holdExit(): void {

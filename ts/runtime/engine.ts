@@ -1,7 +1,10 @@
 // Where a model's batches are scored. Reading, ordering, gathering and resuming are the same whatever the engine.
-import type { OpenModel } from '../model/fitted.js';
+import { z } from 'zod';
+import { type Device, deviceOption } from '../backbones/device.js';
+import type { ModelContent, OpenModel } from '../model/fitted.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
+import { fail } from '../support/errors.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
 import type { TaskInput, TaskOutput } from './tasks.js';
 import type { Call } from './workers.js';
@@ -9,7 +12,7 @@ import type { Call } from './workers.js';
 export interface Engine {
   /** The most rows in a batch. */
   readonly batchRows: number;
-  /** How many batches one run keeps unanswered. It is read when the run starts. */
+  /** How many batches one run keeps unanswered. It may change during the run. */
   readonly inFlight: number;
   /** Batches may finish in any order. A bad row is among the result's faults; a rejection ends the run. */
   score(batch: TaskInput<'score'>, call: Call): Promise<TaskOutput<'score'>>;
@@ -21,9 +24,22 @@ export interface Engine {
 export interface EngineOptions {
   /** Reports the download of weights, if the model needs one. */
   onProgress?: OnProgress;
+  /** Where backbones run; `cpu` by default. */
+  device?: Device;
+  /** The URL of a Redis or Valkey server, whose workers then do the scoring. */
+  queue?: string;
+  /** Told when a queue has no worker or loses its server. By default these are process warnings. */
+  onWarning?: (message: string) => void;
 }
 
-export const engineOptions = { onProgress: progressOption };
+export const engineOptions = {
+  onProgress: progressOption,
+  device: deviceOption,
+  queue: z.string().optional(),
+  onWarning: z
+    .custom<(message: string) => void>((value) => typeof value === 'function', 'expected a function')
+    .default(() => (message: string) => process.emitWarning(message)),
+};
 
 export function localEngine({ workers, batchRows }: OpenModel): Engine {
   return {
@@ -34,8 +50,16 @@ export function localEngine({ workers, batchRows }: OpenModel): Engine {
   };
 }
 
-export async function openEngine(model: OpenModel, { onProgress }: EngineOptions): Promise<Engine> {
-  for (const node of model.content.nodes)
-    if ('step' in node) await stepNamed<Transform>(node.step).prepare?.(node.state, onProgress);
-  return localEngine(model);
+export async function prepareSteps({ nodes }: ModelContent, onProgress?: OnProgress): Promise<void> {
+  for (const node of nodes) if ('step' in node) await stepNamed<Transform>(node.step).prepare?.(node.state, onProgress);
+}
+
+export async function openEngine(model: OpenModel, options: EngineOptions): Promise<Engine> {
+  const { onProgress, device, queue, onWarning } = z.object(engineOptions).parse(options);
+  if (queue !== undefined && device !== 'cpu')
+    fail('INVALID_OPTION', 'with a queue, the workers do the scoring: give the device to them');
+  await model.workers.runOn(device);
+  await prepareSteps(model.content, onProgress);
+  if (queue === undefined) return localEngine(model);
+  return (await import('./queue/producer.js')).queueEngine(model, queue, onWarning);
 }

@@ -3,7 +3,7 @@ import { type Guard, guardWorkers } from '../native/exit-guard.js';
 import { cancellation, onAbort } from '../support/cancel.js';
 import { type Attempt, faultOf, messageOf } from '../support/errors.js';
 import { packagePath } from '../support/package.js';
-import type { TaskName } from './tasks.js';
+import type { Task } from './tasks.js';
 
 /** The right to one worker, and the flag that asks its task to stop. */
 type Slot = Int32Array;
@@ -67,12 +67,12 @@ export class Pool {
   }
 
   /** `signal` drops a task that waits and asks one under way to stop. Ending its worker could abort the process. */
-  async run(name: TaskName, input: unknown, lane: Lane, signal?: AbortSignal): Promise<Attempt<unknown>> {
+  async run(task: Task, lane: Lane, signal?: AbortSignal): Promise<Attempt<unknown>> {
     const cancel = await this.#turn(lane, signal);
     if (!cancel) return { fault: faultOf(cancellation()) };
     Atomics.store(cancel, 0, 0);
     const forget = onAbort(signal, () => Atomics.store(cancel, 0, 1));
-    const send = (): Promise<Attempt<unknown>> => this.#piscina.run({ name, input, cancel });
+    const send = (): Promise<Attempt<unknown>> => this.#piscina.run({ ...task, cancel });
     try {
       // A task's own errors come as data, so this is a worker that died, and another can do the task.
       return await send().catch((error) => send().catch(() => Promise.reject(error)));

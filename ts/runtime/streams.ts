@@ -1,6 +1,7 @@
 import { abortable } from '../support/cancel.js';
 
 type Source<Item> = Iterable<Item> | AsyncIterable<Item>;
+type Limit = number | (() => number);
 
 export async function* mapAsync<Item, Result>(
   source: Source<Item>,
@@ -42,13 +43,13 @@ export async function peeked<Item>(source: Source<Item>): Promise<{ first?: Item
 class ReadAhead<Item> {
   readonly items: Item[] = [];
   ended = false;
-  readonly #limit: number;
+  readonly #limit: Limit;
   #failure?: { error: unknown };
   #stopped = false;
   #wakeConsumer?: () => void;
   #wakeReader?: () => void;
 
-  constructor(source: Source<Item>, limit: number) {
+  constructor(source: Source<Item>, limit: Limit) {
     this.#limit = limit;
     void this.#read(source);
   }
@@ -69,7 +70,7 @@ class ReadAhead<Item> {
   }
 
   get full(): boolean {
-    return this.items.length >= this.#limit;
+    return this.items.length >= (typeof this.#limit === 'number' ? this.#limit : this.#limit());
   }
 
   /** Waits for an item, and says whether one came. */
@@ -106,7 +107,7 @@ export async function* gathered<Item>(source: Source<Item>, size: number): Async
 /** Runs `work` on up to `limit` items at once, and gives each result as soon as those before it are given. */
 export async function* mapInOrder<Item, Result>(
   source: Source<Item>,
-  limit: number,
+  limit: Limit,
   work: (item: Item) => Promise<Result>,
   signal?: AbortSignal,
 ): AsyncGenerator<Result> {

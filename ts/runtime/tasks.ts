@@ -1,4 +1,6 @@
 // What a worker can do. Each task takes and gives plain data.
+
+import { type Device, useDevice } from '../backbones/device.js';
 import type { InputSpec } from '../data/inputs.js';
 import { type CapturedSample, captureSample, type Sample } from '../data/sample.js';
 import { score } from '../model/scoring.js';
@@ -37,8 +39,15 @@ export type TaskName = keyof typeof tasks;
 export type TaskInput<Name extends TaskName> = Parameters<(typeof tasks)[Name]>[0];
 export type TaskOutput<Name extends TaskName> = Awaited<ReturnType<(typeof tasks)[Name]>>;
 
+export interface Task {
+  name: TaskName;
+  input: unknown;
+  device?: Device;
+}
+
 /** An error's code does not survive the trip between threads, so errors travel as data. */
-export default function runTask(task: { name: TaskName; input: never; cancel: Int32Array }): Promise<Attempt<unknown>> {
+export default function runTask(task: Task & { input: never; cancel: Int32Array }): Promise<Attempt<unknown>> {
   watchCancelFlag(task.cancel);
+  useDevice(task.device ?? 'cpu');
   return attempt<unknown>(() => tasks[task.name](task.input));
 }

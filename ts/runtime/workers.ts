@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
+import { checkDevice, type Device } from '../backbones/device.js';
 import { abortable, onAbort, stopIfAborted } from '../support/cancel.js';
 import { valueOrRaise } from '../support/errors.js';
 import { Lane, Pool } from './pool.js';
@@ -18,6 +19,7 @@ export interface Call {
 
 interface Claim {
   pool: Pool;
+  device?: Device;
   tasks: UnderWay;
   lanes: { single: Lane; bulk: Lane };
   abandon(): void;
@@ -57,13 +59,19 @@ export class Workers {
     return signal ? new Workers(this.threads, signal, this) : this;
   }
 
+  /** Later tasks run their backbones on `device`. Fails if there is none. */
+  async runOn(device: Device): Promise<void> {
+    await checkDevice(device);
+    this.#claim.device = device;
+  }
+
   async run<Name extends TaskName>(
     name: Name,
     input: TaskInput<Name>,
     { signal = this.#signal, isSingle }: Call = {},
   ): Promise<TaskOutput<Name>> {
-    const { pool, tasks, lanes } = this.#claim;
-    const task = tasks.start(() => pool.run(name, input, isSingle ? lanes.single : lanes.bulk, signal));
+    const { pool, tasks, lanes, device } = this.#claim;
+    const task = tasks.start(() => pool.run({ name, input, device }, isSingle ? lanes.single : lanes.bulk, signal));
     return valueOrRaise(await abortable(task, signal)) as TaskOutput<Name>;
   }
 

@@ -115,11 +115,12 @@ export const segment = transform({
     );
     return { backdrop, threshold, longSide, leastShare: Math.min(...seen.map(({ share }) => share)) / SPECK, traits };
   },
-  apply({ sources, rows }, state) {
+  apply({ sources, rows, names }, state) {
     // Several branches may read a scoring batch's subjects, which are decoded once.
     const recent = new Map<number, Promise<Subject>>();
     const load = (row: number): Promise<Subject> => {
-      const subject = recent.get(row) ?? Photo.open(sources[row]).then((photo) => subjectOf(photo, state));
+      const subject =
+        recent.get(row) ?? Photo.open(sources[row], names?.[row]).then((photo) => subjectOf(photo, state));
       if (rows <= KEPT_SUBJECTS) recent.set(row, subject);
       return subject;
     };

@@ -23,6 +23,8 @@ export type ErrorCode =
   | 'BAD_BACKBONE'
   | 'BAD_CUBE'
   | 'WEIGHTS_UNAVAILABLE'
+  | 'DEVICE_UNAVAILABLE'
+  | 'QUEUE_UNAVAILABLE'
   | 'NO_BINARY'
   | 'INTERNAL';
 

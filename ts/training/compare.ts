@@ -72,6 +72,7 @@ export async function compare(dataset: Dataset, options: CompareOptions): Promis
   };
   const workers = new Workers(threads, signal);
   try {
+    await workers.runOn(given.device);
     const { data, target, recipes } = await trainingRows(dataset, recipesFor, { ...given, workers, notes });
     if (data.grouping?.whyNoEstimate) fail('TOO_FEW_ROWS', data.grouping.whyNoEstimate);
     const names = distinctNames(recipes, sources);

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { runtimeName } from '../backbones/device.js';
 import type { Frame } from '../data/frame.js';
 import { rowOf } from '../kernels/matrix.js';
 import type { Fitted } from '../steps/apply.js';
@@ -54,7 +55,7 @@ export function entryPath(
   const source = frame.kind === 'table' ? rowOf(frame, row) : frame.sources[row];
   const content = typeof source === 'string' ? orNothing(() => readFileSync(source)) : source;
   const checks = fitted.flatMap(({ step }) => stepNamed<Transform>(step).checks ?? []);
-  const method = JSON.stringify([packageVersion(), fitted, turn], (field, value) =>
+  const method = JSON.stringify([packageVersion(), runtimeName(), fitted, turn], (field, value) =>
     checks.includes(field) ? undefined : value,
   );
   return content && join(folder, sha256(method, content).toString('hex'));

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type Device, deviceOption } from '../backbones/device.js';
 import { threadsOption } from '../runtime/workers.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
 
@@ -13,6 +14,8 @@ export interface RunOptions {
   seed?: number;
   /** The whole thread budget; every core by default. It does not change the result. */
   threads?: number;
+  /** Where backbones run; `cpu` by default. */
+  device?: Device;
   /** `false` neither reads nor writes the features of photos and fields that are kept on disk. */
   cache?: boolean;
   onProgress?: OnProgress;
@@ -25,6 +28,7 @@ export const runOptions = {
   pixels: z.int().min(100).max(40_000).default(6000),
   seed: z.int().default(0),
   threads: threadsOption,
+  device: deviceOption,
   cache: z.boolean().default(true),
   onProgress: progressOption,
   signal: z.instanceof(AbortSignal).optional(),

@@ -58,6 +58,7 @@ export async function trainAndKeep(
   const workers = new Workers(threads, signal);
   let model: Model | undefined;
   try {
+    await workers.runOn(given.device);
     const recipesFor = (data: Dataset): Recipe[] => withBackbone([resolveRecipe(source, data)], backbone);
     const { data, target, recipes } = await trainingRows(dataset, recipesFor, { ...given, workers, notes });
     if (given.int8) recipes[0] = await int8IfNoLoss(dataset, recipes[0], z.object(runOptions).parse(given), notes);
@@ -113,6 +114,7 @@ export async function trainAndKeep(
         )}`,
       );
     model = new Model(file, 'the model', threads, [...notes]);
+    await model.open.workers.runOn(given.device);
     await keep?.(model);
     if (report !== undefined) {
       const { reportTraining } = await import('../report/reports.js');
