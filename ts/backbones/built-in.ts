@@ -54,7 +54,10 @@ export async function backboneGraph(
   return finish(form === 'lean' ? leanResnet(graph, INPUT, size, planes) : int8Resnet(graph, INPUT, planes, form.int8));
 }
 
-export function builtIn(entry: Backbone, form: Form = entry.name === USUAL_BACKBONE && provider() === 'cpu' ? 'lean' : 'plain'): Embedder {
+export function builtIn(
+  entry: Backbone,
+  form: Form = entry.name === USUAL_BACKBONE && provider() === 'cpu' ? 'lean' : 'plain',
+): Embedder {
   const sessions = new Map<string, Ort.InferenceSession>();
   return {
     size: entry.inputSize,

@@ -87,7 +87,7 @@ export async function run(
   let ms: number;
   try {
     if (out)
-      await withJournal({ out, resume, job: jobOf(model, inputs, reading) }, (journal) =>
+      await withJournal({ out, resume, job: jobOf(model, inputs, { ...reading, device }) }, (journal) =>
         writeWhole(out, text(journal)),
       );
     else for await (const chunk of text()) if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');

@@ -15,7 +15,22 @@ type Options = CommonOptions &
 
 export async function run(
   tables: string[],
-  { out, json, recipe, backbone, validate, int8, folds, seed, threads, device, cache, pixels, report, ...reading }: Options,
+  {
+    out,
+    json,
+    recipe,
+    backbone,
+    validate,
+    int8,
+    folds,
+    seed,
+    threads,
+    device,
+    cache,
+    pixels,
+    report,
+    ...reading
+  }: Options,
 ): Promise<void> {
   checkOutput(out, [...tables, recipe, reading.white, reading.dark, reading.gradeRule]);
   if (report && resolve(report) === resolve(out)) fail('INVALID_OPTION', '--report and --out name the same file');

@@ -17,7 +17,8 @@ function* waits(all: Int32Array[]): Generator<Int32Array> {
   for (const flags of all) Atomics.store(flags, ENDING, 1);
   // Not by the clock, which runs on while the process is suspended.
   let waited = 0;
-  for (const flags of all) for (; Atomics.load(flags, IN_FLIGHT) > 0 && waited < LONGEST_WAIT_MS; waited += POLL_MS) yield flags;
+  for (const flags of all)
+    for (; Atomics.load(flags, IN_FLIGHT) > 0 && waited < LONGEST_WAIT_MS; waited += POLL_MS) yield flags;
 }
 
 function holdExit(): void {
