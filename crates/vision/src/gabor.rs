@@ -3,9 +3,10 @@
 //! Each kernel is a product of a vertical and a horizontal one, whose real taps are even and imaginary taps odd.
 //! The two diagonal kernels differ in one sign, and share all their filtering.
 
-use crate::subject::{BLOCK, Block, REACH, Subject, block, has_fma};
+use crate::subject::{Aligned, BLOCK, Block, REACH, Subject, block, has_fma};
+use bytemuck::cast_slice;
 use multiversion::multiversion;
-use sg_core::lanes::mul_add;
+use sg_core::lanes::{self, mul_add};
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI, TAU};
 
 pub const STATISTICS: [&str; 2] = ["mean", "deviation"];
@@ -57,39 +58,43 @@ pub fn statistics(subject: &Subject, frequency: f64, wanted: [bool; 4]) -> [[f64
 #[multiversion(targets = "simd")]
 fn magnitudes(subject: &Subject, taps: &Taps, wave: Wave, margin: u8) -> [[f64; 2]; 2] {
     const FUSED: bool = has_fma!();
-    let (grey, stride) = (&subject.grey[..], subject.stride);
-    let mut real = vec![[0.0; BLOCK]; stride / BLOCK + 2];
+    let (grey, stride) = (subject.grey(), subject.stride);
+    let mut real = vec![Aligned([0.0; BLOCK]); stride / BLOCK + 2];
     let mut imaginary = real.clone();
+    let (mut powers, mut scratch) = ([real.clone(), real.clone()], Vec::new());
     let mut totals = [Totals::default(), Totals::default()];
     for run in subject.runs(margin) {
         for (index, (real, imaginary)) in real.iter_mut().zip(&mut imaginary).take(run.blocks + 1).enumerate() {
             let at = run.start - LEAD + index * BLOCK;
             if wave == Wave::Across {
-                *real = even::<FUSED>(grey, at, stride, &taps.envelope);
+                real.0 = even::<FUSED>(grey, at, stride, &taps.envelope);
             } else {
-                (*real, *imaginary) = even_and_odd::<FUSED>(grey, at, stride, taps);
+                (real.0, imaginary.0) = even_and_odd::<FUSED>(grey, at, stride, taps);
             }
         }
-        let (real, imaginary) = (real.as_flattened(), imaginary.as_flattened());
-        for at in run.positions() {
-            let (x, depth) = (at - run.start + LEAD, block(&subject.depth, at));
+        let (real, imaginary) = (cast_slice(&real), cast_slice(&imaginary));
+        for index in 0..run.blocks {
+            let x = LEAD + index * BLOCK;
             match wave {
                 Wave::Across => {
                     let (re, im) = even_and_odd::<FUSED>(real, x, 1, taps);
-                    totals[0].add(depth, margin, |lane| (re[lane], im[lane]));
+                    power(&mut powers[0][index], |lane| (re[lane], im[lane]));
                 }
                 Wave::Down => {
                     let (re, im) =
                         (even::<FUSED>(real, x, 1, &taps.envelope), even::<FUSED>(imaginary, x, 1, &taps.envelope));
-                    totals[0].add(depth, margin, |lane| (re[lane], im[lane]));
+                    power(&mut powers[0][index], |lane| (re[lane], im[lane]));
                 }
                 Wave::Diagonal => {
                     let (cc, cs) = even_and_odd::<FUSED>(real, x, 1, taps);
                     let (sc, ss) = even_and_odd::<FUSED>(imaginary, x, 1, taps);
-                    totals[0].add(depth, margin, |lane| (cc[lane] - ss[lane], sc[lane] + cs[lane]));
-                    totals[1].add(depth, margin, |lane| (cc[lane] + ss[lane], sc[lane] - cs[lane]));
+                    power(&mut powers[0][index], |lane| (cc[lane] - ss[lane], sc[lane] + cs[lane]));
+                    power(&mut powers[1][index], |lane| (cc[lane] + ss[lane], sc[lane] - cs[lane]));
                 }
             }
+        }
+        for (totals, powers) in totals.iter_mut().zip(&powers).take(if wave == Wave::Diagonal { 2 } else { 1 }) {
+            totals.add(cast_slice(&powers[..run.blocks]), &subject.depth[run.start..], margin, &mut scratch);
         }
     }
     let count = subject.depth.iter().map(|&depth| u32::from(depth > margin)).sum::<u32>();
@@ -125,28 +130,33 @@ fn even_and_odd<const FUSED: bool>(plane: &[f32], at: usize, step: usize, taps: 
 
 #[derive(Default)]
 struct Totals {
-    sums: [f64; 16],
-    squares: [f64; 16],
+    sum: f64,
+    squares: f64,
+}
+
+/// Squared magnitudes.
+#[inline(always)]
+fn power(out: &mut Aligned, response: impl Fn(usize) -> (f32, f32)) {
+    for (lane, out) in out.0.iter_mut().enumerate() {
+        let (re, im) = response(lane);
+        *out = re * re + im * im;
+    }
 }
 
 impl Totals {
+    /// In loops of their own, which vectorise where one inside the filter's does not.
     #[inline(always)]
-    fn add(&mut self, depth: &[u8; BLOCK], margin: u8, response: impl Fn(usize) -> (f32, f32)) {
-        let mut magnitudes = [0.0; BLOCK];
-        for lane in 0..BLOCK {
-            let (re, im) = response(lane);
-            magnitudes[lane] = if depth[lane] > margin { (re * re + im * im).sqrt() } else { 0.0 };
+    fn add(&mut self, powers: &[f32], depth: &[u8], margin: u8, magnitudes: &mut Vec<f64>) {
+        magnitudes.resize(powers.len(), 0.0);
+        for ((magnitude, power), &depth) in magnitudes.iter_mut().zip(powers).zip(depth) {
+            *magnitude = f64::from(power.sqrt() * f32::from(depth > margin));
         }
-        for part in magnitudes.as_chunks::<16>().0 {
-            for ((sum, square), &magnitude) in self.sums.iter_mut().zip(&mut self.squares).zip(part) {
-                *sum += f64::from(magnitude);
-                *square += f64::from(magnitude) * f64::from(magnitude);
-            }
-        }
+        self.sum += lanes::sum(magnitudes, |magnitude| magnitude);
+        self.squares += lanes::dot(magnitudes, magnitudes);
     }
 
     fn mean_and_deviation(&self, count: f64) -> [f64; 2] {
-        let mean = self.sums.iter().sum::<f64>() / count;
-        [mean, (self.squares.iter().sum::<f64>() / count - mean * mean).max(0.0).sqrt()]
+        let mean = self.sum / count;
+        [mean, (self.squares / count - mean * mean).max(0.0).sqrt()]
     }
 }

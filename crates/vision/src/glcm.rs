@@ -29,7 +29,7 @@ pub fn statistics(subject: &Subject, offsets: &[(usize, usize)]) -> Vec<[f64; 6]
 fn count_triples(subject: &Subject, steps: &[[usize; 2]]) -> Vec<Vec<u32>> {
     let level =
         |(&grey, &depth): (&f32, &u8)| if depth > 0 { (grey + 8_388_608.0).to_bits() as u8 >> 3 } else { LEVELS as u8 };
-    let levels: Vec<u8> = subject.grey.iter().zip(&subject.depth).map(level).collect();
+    let levels: Vec<u8> = subject.grey().iter().zip(&subject.depth).map(level).collect();
     let mut tables = vec![vec![0u32; 1 << 16]; steps.len()];
     for run in subject.runs(0) {
         for at in run.positions() {

@@ -40,7 +40,7 @@ pub fn histogram(subject: &Subject, radius: usize) -> Vec<f64> {
 #[multiversion(targets = "simd")]
 fn count_patterns(subject: &Subject, points: &[Point], margin: u8) -> [[u32; 256]; 4] {
     const FUSED: bool = has_fma!();
-    let (grey, stride, count) = (&subject.grey[..], subject.stride, points.len() as u32);
+    let (grey, stride, count) = (subject.grey(), subject.stride, points.len() as u32);
     // Four histograms in turn, so that equal labels in a row do not wait for each other.
     let mut counts = [[0; 256]; 4];
     for run in subject.runs(margin) {

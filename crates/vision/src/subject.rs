@@ -1,6 +1,7 @@
 //! A masked photo laid out for the texture kernels: padded planes that a block of pixels can read without checks.
 
 use crate::{Photo, grey, mask::span};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use multiversion::multiversion;
 
 /// Pixels that a kernel handles at once.
@@ -9,6 +10,11 @@ pub const BLOCK: usize = 64;
 pub const REACH: usize = 17;
 
 pub type Block = [f32; BLOCK];
+
+/// A load that crosses a cache line takes twice as long.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Aligned(pub Block);
 
 #[inline(always)]
 pub fn block<T>(plane: &[T], at: usize) -> &[T; BLOCK] {
@@ -26,7 +32,7 @@ pub(crate) use has_fma;
 pub struct Subject {
     pub stride: usize,
     /// Outside the mask this holds the subject's mean, so that even a filter that overhangs sees no backdrop.
-    pub grey: Vec<f32>,
+    grey: Vec<Aligned>,
     /// 0 outside the mask; inside, the chessboard distance to the nearest outside pixel, up to `REACH + 1`.
     pub depth: Vec<u8>,
     deepest: u8,
@@ -54,7 +60,13 @@ impl Subject {
         let size = stride * (photo.height + 2 * REACH + 4);
         let fill = f32::from(grey(mean.map(|channel| channel.round() as u8)));
         let fills_frame = area == mask.len() && photo.width.min(photo.height) >= REACH;
-        let mut subject = Self { stride, grey: vec![fill; size], depth: vec![0; size], deepest: 0, fills_frame };
+        let mut subject = Self {
+            stride,
+            grey: vec![Aligned([fill; BLOCK]); size / BLOCK],
+            depth: vec![0; size],
+            deepest: 0,
+            fills_frame,
+        };
         fill_planes(&mut subject, photo, mask);
         if fills_frame {
             subject.mirror_edges(photo.width, photo.height);
@@ -62,21 +74,28 @@ impl Subject {
         subject
     }
 
+    #[inline(always)]
+    pub fn grey(&self) -> &[f32] {
+        cast_slice(&self.grey)
+    }
+
     fn origin(&self, y: usize) -> usize {
         (y + REACH + 2) * self.stride + BLOCK / 2
     }
 
     fn mirror_edges(&mut self, width: usize, height: usize) {
-        for start in (0..height).map(|y| self.origin(y)).collect::<Vec<_>>() {
+        let starts: Vec<usize> = (0..height).map(|y| self.origin(y)).collect();
+        let grey: &mut [f32] = cast_slice_mut(&mut self.grey);
+        for &start in &starts {
             for step in 0..REACH {
-                self.grey[start - 1 - step] = self.grey[start + step];
-                self.grey[start + width + step] = self.grey[start + width - 1 - step];
+                grey[start - 1 - step] = grey[start + step];
+                grey[start + width + step] = grey[start + width - 1 - step];
             }
         }
-        let (top, bottom, stride) = (self.origin(0) - REACH, self.origin(height - 1) - REACH, self.stride);
+        let (top, bottom, stride) = (starts[0] - REACH, starts[height - 1] - REACH, self.stride);
         for step in (0..REACH).map(|rows| rows * stride) {
-            self.grey.copy_within(top + step..top + step + width + 2 * REACH, top - stride - step);
-            self.grey.copy_within(bottom - step..bottom - step + width + 2 * REACH, bottom + stride + step);
+            grey.copy_within(top + step..top + step + width + 2 * REACH, top - stride - step);
+            grey.copy_within(bottom - step..bottom - step + width + 2 * REACH, bottom + stride + step);
         }
     }
 
@@ -106,7 +125,9 @@ fn fill_planes(subject: &mut Subject, photo: Photo, mask: &[u8]) {
     let origin = |y: usize| first + y * stride;
     let mut vertical = vec![0u8; subject.depth.len()];
     for (y, (pixels, mask)) in photo.pixels.chunks_exact(width).zip(mask.chunks_exact(width)).enumerate() {
-        for ((out, &pixel), &inside) in subject.grey[origin(y)..].iter_mut().zip(pixels).zip(mask) {
+        for ((out, &pixel), &inside) in
+            cast_slice_mut::<_, f32>(&mut subject.grey)[origin(y)..].iter_mut().zip(pixels).zip(mask)
+        {
             *out = if inside != 0 { f32::from(grey(pixel)) } else { *out };
         }
         let (done, rest) = vertical.split_at_mut(origin(y));
