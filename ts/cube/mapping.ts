@@ -57,12 +57,20 @@ export interface Mapping {
   strips(only?: (strip: Strip) => boolean): AsyncIterable<Strip & MappedStrip>;
 }
 
-export async function startMapping(model: OpenModel, source: CubeSource): Promise<Mapping> {
+/** A pixel's class needs only its scores, so its probabilities are certain to be summed only if they are asked for. */
+export async function startMapping(
+  model: OpenModel,
+  source: CubeSource,
+  withProbabilities: boolean = false,
+): Promise<Mapping> {
   const { content, workers, file, checksum } = model;
   const spec = pixelInput(model);
   const prepared = await workers.run('prepareCube', { source, spec, segmenting: segmentingOf(content) });
   const form = prepared.cube.placement.bands ? undefined : await linearFormOf(content, spec);
-  const folded = form && { ...form, sharpness: content.members[0].sharpness };
+  const folded = form && {
+    ...form,
+    sharpness: withProbabilities && content.classes > 0 ? content.members[0].sharpness : undefined,
+  };
   const task = { ...prepared, spec, folded, model: { file, checksum, classes: content.classes } };
   const strips: Mapping['strips'] = (only = () => true) =>
     mapInOrder(stripsOf(prepared.cube).filter(only), Math.min(workers.threads, MOST_STRIPS_AT_ONCE), async (strip) => ({
@@ -100,7 +108,7 @@ export async function scoreCubes(
     if (!source && !segmentingOf(model.content)) continue;
     const result = await attempt(async () => {
       if (!source) fail('MISSING_INPUT', 'the model reads superpixels, so it needs a cube rather than one spectrum');
-      const [{ cube, strips }, totals] = [await startMapping(model, source), new Totals()];
+      const [{ cube, strips }, totals] = [await startMapping(model, source, true), new Totals()];
       for await (const strip of strips()) totals.add(strip);
       return totals.meanAnswer(cube);
     });

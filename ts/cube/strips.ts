@@ -43,8 +43,8 @@ export interface StripTask {
   cube: Cube;
   strip: Strip;
   segmenting?: Segmenting & { directions: Float32Array };
-  /** For a model that folds into one product, which is then taken as each line is read. */
-  folded?: LinearForm & { sharpness: number };
+  /** For a model that folds into one product, which is then taken as each line is read. With a sharpness, `totals` are probabilities. */
+  folded?: LinearForm & { sharpness?: number };
 }
 
 export interface MappedStrip {
@@ -101,7 +101,7 @@ export async function mapStrip({ model, spec, cube, strip, segmenting, folded }:
       offsets,
       snv,
     );
-    recordAll(states, model.classes > 0 ? probabilities(scores, width, sharpness) : scores, 0);
+    recordAll(states, sharpness === undefined ? scores : probabilities(scores, width, sharpness), 0);
     return { values, counts, totals };
   }
 
