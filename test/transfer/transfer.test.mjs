@@ -167,9 +167,55 @@ describe('standards', () => {
     ]);
   });
 
-  test('one that is another sample is named, and widens the intervals', async () => {
+  const withDepth = (depth) => ({ ...standards[4], depths: standards[4].depths.with(1, depth) });
+
+  test.each([
+    ['another sample', (scans) => scans.with(4, second.scan(withDepth(0.6))), [4]],
+    ['in percent', (scans) => scans.with(4, instrument({ gain: 100, baseline: 0.05 }).scan(standards[4])), [4]],
+    ['all zeros', (scans) => scans.with(4, new Array(AXIS.length).fill(0)), [4]],
+    ['swapped with another', (scans) => scans.with(4, scans[9]).with(9, scans[4]), [4, 9]],
+  ])('one that is %s is left out, and changes nothing', async (_, spoil, bad) => {
+    const [from, scans] = [first.data(standards), spoil(standards.map(second.scan))];
+    const carriedBy = (rows) => {
+      const inputs = { spectrum: { axis: AXIS, values: rows.map((row) => scans[row]) } };
+      return model.transfer({ from, to: createDataset({ inputs, id: rows.map((row) => standards[row].id) }) });
+    };
+    const [all, sound] = [await carriedBy(range(15)), await carriedBy(range(15).filter((row) => !bad.includes(row)))];
+    expect(all.notes).toEqual([
+      expect.stringContaining(`than the others: ${bad.map((row) => `s2-${row}`).join(', ')};`),
+    ]);
+    expect(all.toBytes().equals(sound.toBytes())).toBe(true);
+  });
+
+  test('one that is unusual on both instruments is kept', async () => {
+    const some = standards.with(4, withDepth(3));
+    const carried = await model.transfer({ from: first.data(some), to: instrument({ shift: 4 }).data(some) });
+    expect(carried.transfers[0].standards).toBe(15);
+  });
+
+  test('many scans of one do not make the others look wrong', async () => {
     const carried = await carry(second, {
-      to: second.data(standards.with(4, { ...standards[4], depths: standards[4].depths.with(1, 0.6) })),
+      to: second.data([...standards.slice(0, 6), ...range(9).map(() => standards[0])]),
+    });
+    expect(carried.transfers[0].standards).toBe(6);
+  });
+
+  test('a few of another kind are kept, though the rest are nearly alike and one instrument is noisier', async () => {
+    const random = seeded(5);
+    const some = standards.map((own, row) => (row < 2 ? own : { ...own, depths: standards[2].depths }));
+    const values = some.map((own) => second.scan(own).map((value) => value + 0.001 * normal(random)));
+    const to = createDataset({ inputs: { spectrum: { axis: AXIS, values } }, id: some.map(({ id }) => id) });
+    expect((await model.transfer({ from: first.data(some), to })).transfers[0].standards).toBe(15);
+  });
+
+  test('whose ids are all one row off get a caution', async () => {
+    const to = second.data(standards.map((own, row) => ({ ...own, id: standards.at(row - 1).id })));
+    expect((await carry(second, { to })).notes).toEqual([expect.stringMatching(/check that each id is one sample/)]);
+  });
+
+  test('one that differs only in its answer is named, and widens the intervals', async () => {
+    const carried = await carry(second, {
+      to: second.data(standards.with(4, withDepth(standards[4].depths[1] + 0.04))),
     });
     expect(carried.notes).toEqual([expect.stringMatching(/standard s2-4 agrees far less/)]);
     expect(carried.open.content.margin).toBeGreaterThan(10 * model.open.content.margin);
@@ -188,6 +234,7 @@ describe('standards', () => {
     [{ to: second.data(unseen), join: 'row' }, 'UNMATCHED_ID', /15 rows .* 200/],
     [{ from: second.data(standards), to: first.data(standards) }, 'INVALID_INPUT', /swapped/],
     [{ to: instrument({ axis: AXIS.slice(10) }).data(standards) }, 'AXIS_MISMATCH', /^"to": .*do not reach 1000/],
+    [{ to: instrument({ gain: -1 }).data(standards) }, 'BAD_SPECTRUM', /troughs where "from" has peaks/],
     [{ to: 5 }, 'INVALID_OPTION', /a Dataset, or the path/],
   ])('that cannot serve are refused (%#)', (options, code, message) =>
     expectError(() => carry(second, options), code, message),

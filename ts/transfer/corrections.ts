@@ -39,7 +39,7 @@ function centred(rows: Matrix): Float64Array {
   return native.standardize(rows, native.columnScale(rows).means, new Float64Array(rows.cols).fill(1));
 }
 
-function slopeOf(given: Matrix, wanted: Matrix): number {
+export function slopeOf(given: Matrix, wanted: Matrix): number {
   const [x, y] = [centred(given), centred(wanted)];
   const spread = sum(x.map((value) => value ** 2));
   return spread > 0 ? sum(x.map((value, cell) => value * y[cell])) / spread : 1;

@@ -17,7 +17,7 @@ const RIDGE = 0.05;
 export const FEWEST_FILTERED_BANDS: number = 4 * REACH;
 
 /** Each band's slope, and zero within `margin` of the ends. */
-function slopes(rows: Matrix, margin: number): Matrix {
+export function slopes(rows: Matrix, margin: number = REACH): Matrix {
   const { cols } = rows;
   const weights = new Float64Array((2 * REACH + 1) * cols);
   for (let step = -REACH; step <= REACH; step++)
@@ -30,13 +30,13 @@ export function fitFilter(left: Matrix, training: Matrix): Correction['filter'] 
   const { cols } = left;
   const { components, variances } = pca(left, Math.min(MOST_DIRECTIONS, Math.floor(cols / BANDS_PER_DIRECTION)));
   const directions = components.map((value, cell) => value * Math.sqrt(variances[Math.floor(cell / cols)]));
-  const noise = slopes({ data: directions, rows: directions.length / cols, cols }, REACH);
+  const noise = slopes({ data: directions, rows: directions.length / cols, cols });
   const ridge = RIDGE * sum(noise.data.map((value) => value ** 2));
   if (!(ridge > 0) || training.rows < 2) return undefined;
 
   const { means: mean } = native.columnScale(training);
   const spread = native.standardize(training, mean, new Float64Array(cols).fill(Math.sqrt(training.rows)));
-  const both = stackRows([noise, slopes({ ...training, data: spread }, REACH)]);
+  const both = stackRows([noise, slopes({ ...training, data: spread })]);
   // With their mirror images the rows have no mean, and PCA gives the eigenvectors of their cross-products.
   const mirrored = stackRows([both, { ...both, data: both.data.map((value) => -value) }]);
   const eigen = pca(mirrored, both.rows);

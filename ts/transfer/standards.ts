@@ -14,6 +14,7 @@ import { onEarlierAxis } from '../steps/transfer.js';
 import { fail, faultAt, raise, within } from '../support/errors.js';
 import { numbered, range, sum } from '../support/lists.js';
 import { counted, folded, listed } from '../support/text.js';
+import { areMirrored, mismatched } from './agreement.js';
 
 const FEWEST_STANDARDS = 3;
 const MOST_SCANS = 2000;
@@ -122,7 +123,8 @@ export async function pairStandards(
   const keys = sides.map(({ ids }) => ids.map((id, row) => (join === 'row' ? String(row) : folded(id))));
   const paired = keys.map((own, side) => {
     const others = new Set(keys[1 - side].filter(Boolean));
-    const lone = new Set(sides[side].ids.filter((_, row) => !others.has(own[row])));
+    const { ids, samples } = sides[side];
+    const lone = new Set(ids.flatMap((id, row) => (others.has(own[row]) ? [] : id || samples.places[row])));
     if (lone.size > 0)
       notes.push(
         `left out ${counted(lone.size, 'id')} found only in "${side === 0 ? 'from' : 'to'}": ${listed([...lone])}`,
@@ -153,14 +155,26 @@ export async function pairStandards(
   for (const [row, { fault }] of scaleFindings([old]))
     if (fault) raise(faultAt(sides[0].samples.places[paired[0][row]], fault));
   const { spec, placement, table } = within('"to"', () => newInput(earlier, sides[1]));
-  const scans = takeRows(table, paired[1]);
+  const [scans, ids] = [takeRows(table, paired[1]), paired[1].map((row) => sides[1].ids[row])];
   const { data, cols } = old.frame;
+  const means = { data: groupMeans(data, Uint32Array.from(sources), count, cols), rows: count, cols };
+  const both = [takeRows(means, standards), onEarlierAxis(scans, { spec: earlier, placement })];
+  if (areMirrored(both[0], both[1]))
+    fail('BAD_SPECTRUM', '"to" has troughs where "from" has peaks; export both as absorbance, or both as reflectance');
+  const odd = mismatched(both[0], both[1], count);
+  if (odd.length > 0)
+    notes.push(
+      `left out ${counted(odd.length, 'scan')} far less alike on the two instruments than the others: ${listed(odd.map((row) => ids[row]))}; check the ids and the scans`,
+    );
+  const kept = range(ids.length).filter((row) => !odd.includes(row));
+  const [wanted, given] = both.map((rows) => takeRows(rows, kept));
+  const before = { spec: earlier, frame: inputTable(earlier, wanted.data) };
   return {
-    ids: paired[1].map((row) => sides[1].ids[row]),
-    standards,
-    from: takeRows({ data: groupMeans(data, Uint32Array.from(sources), count, cols), rows: count, cols }, standards),
-    to: onEarlierAxis(scans, { spec: earlier, placement }),
-    spec: { ...spec, scale: carriedScale(old, { spec, frame: scans }) },
+    ids: kept.map((row) => ids[row]),
+    standards: numbered(kept.map((row) => standards[row])),
+    from: wanted,
+    to: given,
+    spec: { ...spec, scale: carriedScale(before, { spec, frame: takeRows(scans, kept) }) },
     placement,
   };
 }

@@ -6,6 +6,7 @@ import { tableOptions } from '../data/options.js';
 import type { Matrix } from '../kernels/matrix.js';
 import { encodeModel } from '../model/file.js';
 import type { ModelContent, OpenModel } from '../model/fitted.js';
+import { native } from '../native/addon.js';
 import type { Correction } from '../steps/transfer.js';
 import { checked } from '../support/checked.js';
 import { fail, faultAt, raise } from '../support/errors.js';
@@ -14,19 +15,20 @@ import { packageVersion } from '../support/package.js';
 import { type OnProgress, progressOption, startStage } from '../support/progress.js';
 import { counted, listed } from '../support/text.js';
 import { strays } from '../trust/domain.js';
+import { SUSPECT } from './agreement.js';
 import { widened, withCorrection } from './carried.js';
 import { FEWEST_FOR_WINDOWS, METHODS, type Method, methodsFor } from './corrections.js';
 import { FEWEST_FILTERED_BANDS } from './filter.js';
 import { type Pairs, pairStandards, type Reading, type Standards } from './standards.js';
 import type { Seen } from './task.js';
 
-/** A standard whose error is this many times the median was probably mislabelled or badly measured. */
-const SUSPECT = 8;
 const FEW_STANDARDS = 8;
 /** About two standard errors of the logarithm of a mean square, each the root of 2 over the count. */
 const LUCK = 3;
 /** The filter mostly helps, by less than a few standards can show, so it stays unless their mean square rises by this. */
 const FILTER_ALLOWANCE = 1.3;
+/** Giving every standard the same answer leaves a mean square equal to their variance. This share of it is little better. */
+const NO_AGREEMENT = 0.5;
 const ROUNDING = 1e-20;
 
 export interface TransferOptions extends Reading {
@@ -139,12 +141,25 @@ function checkOwn(
     );
 }
 
-function cautions(losses: Float64Array, { ids }: Pairs, standards: number): string[] {
+/** The mean squared change from the standards' mean answer to each one's. */
+function spreadOf(own: Seen, classes: number): number {
+  const cols = classes || 1;
+  const { means } = native.columnScale({ data: own.answers, cols });
+  const spreads = changes(own, { ...own, answers: own.answers.map((_, cell) => means[cell % cols]) }, classes);
+  return sum(spreads) / spreads.length;
+}
+
+function cautions(losses: Float64Array, spread: number, { ids }: Pairs, standards: number): string[] {
   if (standards < FEW_STANDARDS)
     return [`${counted(standards, 'standard')} give a rough correction and rough limits; 10 to 20 are usual`];
   const worst = argmax(losses);
-  return losses[worst] > ROUNDING && losses[worst] > SUSPECT ** 2 * quantile(losses, 0.5)
-    ? [`the standard ${ids[worst]} agrees far less than the others; check its id and its scans`]
+  if (losses[worst] <= ROUNDING) return [];
+  if (losses[worst] > SUSPECT ** 2 * quantile(losses, 0.5))
+    return [`the standard ${ids[worst]} agrees far less than the others; check its id and its scans`];
+  return sum(losses) / losses.length > NO_AGREEMENT * spread
+    ? [
+        'answers move about as far between the instruments as among the standards; check that each id is one sample in both tables, and that they span the range',
+      ]
     : [];
 }
 
@@ -205,6 +220,6 @@ export async function transfer(
   });
   return {
     file: encodeModel({ ...carried, createdBy: packageVersion(), transfers: [...(content.transfers ?? []), record] }),
-    notes: [...notes, ...cautions(losses, pairs, standards)],
+    notes: [...notes, ...cautions(losses, spreadOf(own, content.classes), pairs, standards)],
   };
 }
