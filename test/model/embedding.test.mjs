@@ -128,6 +128,13 @@ describe('concurrent calls', () => {
     expect(await outcomes(samples.map((one) => model.predict(one)))).toEqual(labels(20).with(5, 'INTERNAL'));
   });
 
+  test('a lost queue fails a batch once, and not again for each of its samples', async () => {
+    const model = await open();
+    const rows = watchTasks(() => fail('QUEUE_UNAVAILABLE', 'the queue is out of reach'));
+    const codes = await outcomes(range(20).map((row) => model.predict(sample(row))));
+    expect([new Set(codes), sum(rows)]).toEqual([new Set(['QUEUE_UNAVAILABLE']), 20]);
+  });
+
   test.each([{ maxPending: 5 }, { maxPendingBytes: 5 * 40 * 8 }])(
     'past %o are refused until some end',
     async (limit) => {

@@ -1,4 +1,5 @@
 import { cancellation, onAbort } from '../support/cancel.js';
+import { faultOf } from '../support/errors.js';
 import type { Engine } from './engine.js';
 
 /** A batch is copied to its worker, and its callers go on, in one turn of the event loop. These keep that turn short. */
@@ -75,9 +76,10 @@ export class Gatherer<Item, Result> {
       );
       for (const [place, { resolve }] of batch.entries()) resolve(results[place]);
     } catch (error) {
-      if (batch.length === 1) return batch[0].reject(error);
-      // One item may be to blame.
-      for (const request of wanted) await this.#run([request]);
+      // One item may be to blame, but not for a lost queue, which each would then wait for in turn.
+      if (batch.length > 1 && faultOf(error).code !== 'QUEUE_UNAVAILABLE')
+        for (const request of wanted) await this.#run([request]);
+      else for (const { reject } of batch) reject(error);
     }
   }
 }
