@@ -71,7 +71,7 @@ describe.skipIf(process.platform === 'win32')('--resume', () => {
         expect.stringMatching(/--resume to finish/),
         ['out.csv', 'out.csv.resume'],
       ]);
-    const { status, stdout } = predict(args, out, '--resume');
+    const { status, stdout } = predict(args, out, '--resume', '--device', 'cpu');
     const { resumed, ...counts } = JSON.parse(stdout);
     expect([status, { ...counts, resumed: 0, out: whole }]).toEqual([3, JSON.parse(uninterrupted.stdout)]);
     expect(resumed).toBeGreaterThan(0);

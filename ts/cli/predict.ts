@@ -47,7 +47,7 @@ export async function run(
     resume,
     json,
     threads,
-    device,
+    device = 'cpu',
     queue,
     ...reading
   }: CommonOptions & EngineOptions & ScoringOptions & { out?: string; resume?: boolean },
