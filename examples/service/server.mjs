@@ -33,6 +33,7 @@ app.get('/summary', async () => summary);
 
 app.setErrorHandler(async (error, _, reply) => {
   const status = (error instanceof SpectrogradeError ? STATUS[error.code] : error.statusCode) ?? 500;
+  if (status === 422) summary = summarize([{ status: 'error' }], summary);
   if (status === 500) console.error(error);
   if (status === 503) reply.header('retry-after', 1);
   return reply.code(status).send({ code: error.code, message: status === 500 ? 'the service failed' : error.message });

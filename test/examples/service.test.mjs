@@ -76,7 +76,7 @@ test.each([
 });
 
 test('it refuses paths, bad samples and large bodies, each with its reason', async () => {
-  const { post } = await serve('fused');
+  const { url, post } = await serve('fused');
   const [{ spectrum, photo }] = samples;
   const bytes = readFileSync(photo);
   const file = path('spectrum.csv', csv(spectrum.map((value, band) => [band, value])));
@@ -98,6 +98,7 @@ test('it refuses paths, bad samples and large bodies, each with its reason', asy
   ])
     expect(await post(body)).toMatchObject([status, { message: expect.stringMatching(message) }]);
   expect(await post(form({ spectrum: { values: spectrum, white: file } }, bytes))).toMatchObject([200, {}]);
+  expect(await (await fetch(`${url}/summary`)).json()).toMatchObject({ rows: 5, error: 4 });
 });
 
 /** A request whose body has not ended. */
