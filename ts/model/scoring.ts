@@ -4,7 +4,7 @@ import type { Samples } from '../data/samples.js';
 import { applyStep } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator, RowFaults, Transform, Value } from '../steps/step.js';
-import { range } from '../support/lists.js';
+import { keepRecent, range } from '../support/lists.js';
 import { type Doubt, strays } from '../trust/domain.js';
 import { combine } from './combine.js';
 import { decodeModel } from './file.js';
@@ -100,8 +100,5 @@ export function score({
   outliers?: boolean;
 }): Promise<Scored> {
   const scorer = scorers.get(checksum) ?? planScoring(decodeModel(file, 'the model').content);
-  scorers.delete(checksum);
-  scorers.set(checksum, scorer);
-  if (scorers.size > CACHED_MODELS) scorers.delete([...scorers.keys()][0]);
-  return scoreFrames(scorer, frames, outliers);
+  return scoreFrames(keepRecent(scorers, checksum, scorer, CACHED_MODELS), frames, outliers);
 }

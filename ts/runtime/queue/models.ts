@@ -4,6 +4,7 @@ import { sharedBytes } from '../../data/frame.js';
 import { decodeModel } from '../../model/file.js';
 import { ownBackbones } from '../../steps/embed.js';
 import { type Attempt, attempt } from '../../support/errors.js';
+import { keepRecent } from '../../support/lists.js';
 import type { OnProgress } from '../../support/progress.js';
 import { prepareSteps } from '../engine.js';
 import { keys, type Server, sha256Of, type Warn } from './server.js';
@@ -28,10 +29,7 @@ export class Models {
   /** Nothing, if the server lacks it for now. */
   async get(sha256: string): Promise<Attempt<Fetched> | undefined> {
     const model = this.#kept.get(sha256) ?? this.#fetch(sha256).catch(() => undefined);
-    this.#kept.delete(sha256);
-    this.#kept.set(sha256, model);
-    if (this.#kept.size > KEPT_MODELS) this.#kept.delete([...this.#kept.keys()][0]);
-    const result = await model;
+    const result = await keepRecent(this.#kept, sha256, model, KEPT_MODELS);
     if (!result || 'fault' in result) this.#kept.delete(sha256);
     return result;
   }
