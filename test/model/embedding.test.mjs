@@ -128,6 +128,13 @@ describe('concurrent calls', () => {
     expect(await outcomes(samples.map((one) => model.predict(one)))).toEqual(labels(20).with(5, 'INTERNAL'));
   });
 
+  test('a list may be emptied as soon as it is given', async () => {
+    const [model, list] = [await open(), range(5).map(sample)];
+    const results = model.predict(list);
+    list.length = 0;
+    expect((await results).map(({ prediction }) => prediction)).toEqual(labels(5));
+  });
+
   test('a lost queue fails a batch once, and not again for each of its samples', async () => {
     const model = await open();
     const rows = watchTasks(() => fail('QUEUE_UNAVAILABLE', 'the queue is out of reach'));

@@ -133,7 +133,7 @@ export class Model {
     const { signal } = callOptions(abortOptions, options);
     return this.#calls.start<Prediction | Prediction[]>(() =>
       Array.isArray(given) || given instanceof Dataset
-        ? this.#singles.backlog.hold(0, () => this.#predictMany(given, signal))
+        ? this.#singles.backlog.hold(0, () => this.#predictMany(given instanceof Dataset ? given : [...given], signal))
         : this.#singles.predict(given as Sample, signal),
     );
   }
