@@ -178,6 +178,19 @@ describe.skipIf(!wantsServer)('through a queue', () => {
     await model.close();
   });
 
+  test('a warning that its listener throws on goes to the process, which lives', () => {
+    const script = `import { loadModel } from ${JSON.stringify(PACKAGE_URL)};
+      const [queue, onWarning, stop] = [${JSON.stringify(`${server.url}/2`)}, () => null.log(), new AbortController()];
+      const model = await loadModel(${JSON.stringify(path('label.sgm'))}, { queue, onWarning });
+      process.on('warning', () => stop.abort());
+      await model.predict(${JSON.stringify(samples[0])}, { signal: stop.signal }).catch(({ code }) => console.log(code));`;
+    expect(node(['--input-type=module', '-e', script], { timeout: 60_000 })).toMatchObject({
+      status: 0,
+      stdout: 'ABORTED\n',
+      stderr: expect.stringMatching(/waiting for a worker/),
+    });
+  });
+
   test('an aborted call takes its job back', async () => {
     const { redis } = server;
     const model = await loadModel(path('label.sgm'), { queue: `${server.url}/1` });

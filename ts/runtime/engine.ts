@@ -4,7 +4,7 @@ import { type Device, deviceOption } from '../backbones/device.js';
 import type { ModelContent, OpenModel } from '../model/fitted.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
-import { fail } from '../support/errors.js';
+import { attempt, fail } from '../support/errors.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
 import type { TaskInput, TaskOutput } from './tasks.js';
 import type { Call } from './workers.js';
@@ -28,7 +28,7 @@ export interface EngineOptions {
   device?: Device;
   /** The URL of a Redis or Valkey server, whose workers then do the scoring. */
   queue?: string;
-  /** Told when a queue has no worker or loses its server. By default these are process warnings. */
+  /** Told when a queue has no worker or loses its server. Without it, or if it throws, these are process warnings. */
   onWarning?: (message: string) => void;
 }
 
@@ -38,7 +38,11 @@ export const engineOptions = {
   queue: z.string().optional(),
   onWarning: z
     .custom<(message: string) => void>((value) => typeof value === 'function', 'expected a function')
-    .default(() => (message: string) => process.emitWarning(message)),
+    .optional()
+    // It is called from timers, where an error would end the host.
+    .transform((warn = process.emitWarning) => (message: string): void => {
+      void attempt(() => warn(message)).then((told) => 'fault' in told && process.emitWarning(message));
+    }),
 };
 
 export function localEngine({ workers, batchRows }: OpenModel): Engine {
