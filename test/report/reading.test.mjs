@@ -35,6 +35,13 @@ function read(markup = readFileSync(report, 'utf8')) {
 
 const marks = (plot, mark, shape) => `svg[aria-label="${plot}"] g[aria-label="${mark}"] ${shape}`;
 
+test('an evaluation says when its samples are outliers', async () => {
+  const model = await trained(table, { target: 'amount' }, { report: undefined });
+  const rippled = rows.map((row, line) => row.map((cell, at) => (line > 0 && at > 10 ? cell + 0.1 * (at % 2) : cell)));
+  await model.evaluate(path('rippled.csv', csv(rippled)), { report });
+  expect(read().text).toContain('100.0% of these samples are unlike the training ones');
+});
+
 /** `pH` rises with the class, and the other columns are noise. */
 function sensorModel(classes) {
   const random = seeded(1);

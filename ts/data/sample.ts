@@ -49,8 +49,9 @@ export interface CapturedSample {
 }
 
 export function captureSample(specs: InputSpec[], sample: Sample, position: number): CapturedSample {
-  const id = String(sample?.id ?? (typeof sample?.photo === 'string' ? sample.photo : (sample?.cube ?? position)));
+  let id = String(position);
   try {
+    id = String(sample?.id ?? (typeof sample?.photo === 'string' ? sample.photo : (sample?.cube ?? position)));
     const cubes = specs.map((spec) => cubeIn(spec, specs, sample));
     const values = specs.map((spec, index) =>
       cubes[index] ? cubeMean(cubes[index], spec as SpectrumSpec) : captureInput(spec, specs, sample),

@@ -13,6 +13,7 @@ import { candidatesOf } from '../recipes/plan.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { mapAsync } from '../runtime/streams.js';
 import type { Workers } from '../runtime/workers.js';
+import { percent } from '../support/numbers.js';
 import { type OnProgress, startStage } from '../support/progress.js';
 import { counted, listed } from '../support/text.js';
 import type { Comparison } from '../training/compare.js';
@@ -130,6 +131,8 @@ export async function reportTraining(
   done();
 }
 
+const USUAL_OUTLIERS = 0.05;
+
 /** Lets `judge` read the scored batches, and keeps an excerpt of them as they pass. */
 export async function reportEvaluation(
   { path, command }: Destination,
@@ -166,6 +169,11 @@ export async function reportEvaluation(
   const { unscored, unlabelled } = evaluation;
   const fate = outcome.task === 'classify' ? 'counted as wrong' : 'left out of the figures';
   if (unscored.length > 0) verdict.cautions.push(`${counted(unscored.length, 'row')} could not be scored: ${fate}.`);
+  const { outlier = 0, coverage = 1 } = evaluation.trust ?? {};
+  if (outlier > USUAL_OUTLIERS)
+    verdict.cautions.push(
+      `${percent(outlier)} of these ${noun}s are unlike the training ones, and the model's 90% bounds held for ${percent(coverage)}.`,
+    );
   const performance = { name: outcome.name, metrics: evaluation, results, margin, noun };
   await writePage(path, `Evaluation report: ${outcome.name}`, verdict, shown, [
     performanceSection('Results', performance),
