@@ -169,10 +169,10 @@ export async function reportEvaluation(
   const { unscored, unlabelled } = evaluation;
   const fate = outcome.task === 'classify' ? 'counted as wrong' : 'left out of the figures';
   if (unscored.length > 0) verdict.cautions.push(`${counted(unscored.length, 'row')} could not be scored: ${fate}.`);
-  const { outlier = 0, coverage = 1 } = evaluation.trust ?? {};
+  const { outlier = 0, coverage } = evaluation.trust ?? {};
   if (outlier > USUAL_OUTLIERS)
     verdict.cautions.push(
-      `${percent(outlier)} of these ${noun}s are unlike the training ones, and the model's 90% bounds held for ${percent(coverage)}.`,
+      `${percent(outlier)} of these ${noun}s are unlike the training ones${typeof coverage === 'number' ? `, and the 90% bounds held for ${percent(coverage)}` : ''}.`,
     );
   const performance = { name: outcome.name, metrics: evaluation, results, margin, noun };
   await writePage(path, `Evaluation report: ${outcome.name}`, verdict, shown, [
