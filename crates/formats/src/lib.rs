@@ -1,10 +1,12 @@
 //! Readers of tables, instrument files and photos.
 
 mod dialect;
+mod digits;
 mod feed;
 pub mod heic;
 pub mod jpeg;
 mod number;
+mod plain;
 pub mod spectra;
 mod summary;
 pub mod table;

@@ -24,12 +24,12 @@ impl Decimals {
         seen
     }
 
-    #[inline(always)]
-    pub fn parse(self, cell: &[u8]) -> Option<f64> {
-        short_decimal(cell).filter(|_| self.point).or_else(|| self.parse_any(cell))
+    /// A mark that is known to be a decimal one.
+    pub fn mark(self) -> u8 {
+        if self.point { b'.' } else { b',' }
     }
 
-    fn parse_any(self, cell: &[u8]) -> Option<f64> {
+    pub fn parse(self, cell: &[u8]) -> Option<f64> {
         let plain = fast_float2::parse::<f64, _>(cell).ok().filter(|_| self.point || !could_be_thousands(cell));
         plain.or_else(|| self.parse_typed(cell)).filter(|value| value.is_finite())
     }
@@ -50,20 +50,6 @@ impl Decimals {
         let length = text.chars().zip(&mut buffer).map(|(character, byte)| *byte = plain(character)).count();
         fast_float2::parse(&buffer[..length]).ok().filter(|_| length < buffer.len())
     }
-}
-
-/// The usual cell. Up to 15 digits and their power of ten are exact, so one division rounds correctly.
-#[inline(always)]
-fn short_decimal(cell: &[u8]) -> Option<f64> {
-    const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let (sign, text) = cell.strip_prefix(b"-").map_or((1.0, cell), |rest| (-1.0, rest));
-    let [first @ b'0'..=b'9', b'.', decimals @ ..] = text else { return None };
-    let power = POWERS.get(decimals.len())?;
-    let mut whole = i64::from(first - b'0');
-    for byte in decimals {
-        whole = 10 * whole + i64::from(byte.is_ascii_digit().then(|| byte - b'0')?);
-    }
-    Some(sign * whole as f64 / power)
 }
 
 fn could_be_thousands(cell: &[u8]) -> bool {

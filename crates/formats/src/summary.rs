@@ -75,6 +75,13 @@ impl Summaries {
         }
     }
 
+    /// Whether a row that starts with this cell is a sample, whatever else it holds.
+    pub fn rules_out(&self, first: &[u8]) -> bool {
+        !is_blank(first)
+            && self.headings.iter().all(|heading| heading.get(0) != Some(first))
+            && ![TOTALS, MEANS, STATISTICS].iter().any(|words| is_among(first, words))
+    }
+
     /// The name of a row that is a summary or a sample, as its neighbours decide.
     pub fn statistic<'a>(&self, row: &'a ByteRecord) -> Option<&'a [u8]> {
         let (column, cell) = first_cell(row)?;

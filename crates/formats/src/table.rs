@@ -3,12 +3,15 @@
 use crate::{
     decoded,
     dialect::{self, SAMPLE_ROWS, is_blank, used_width},
+    digits::LANES,
     failure,
     feed::{Feed, MOST_ROW_BYTES},
     number::Decimals,
+    plain::PlainLine,
     summary::Summaries,
 };
 use csv::ByteRecord;
+use multiversion::multiversion;
 use sg_core::{Error, Result, ensure};
 use std::io::{Cursor, Read};
 
@@ -65,6 +68,59 @@ pub struct Batch {
     pub faults: Vec<Fault>,
     /// The lines of rows that were passed over: totals, units, and the header again.
     pub skipped: Vec<u32>,
+}
+
+impl Batch {
+    /// Finishes the row whose numbers were just added, reading those that are still NaN.
+    fn finish_row<'a>(
+        &mut self,
+        line: u32,
+        columns: &Columns,
+        decimals: Decimals,
+        misfit: Option<String>,
+        cell: impl Fn(usize) -> &'a [u8],
+    ) {
+        let numbers = &mut self.numbers[self.lines.len() * columns.numbers.len()..];
+        let mut first_bad = None;
+        for (values, places) in numbers.chunks_mut(LANES).zip(columns.numbers.chunks(LANES)) {
+            if !values.iter().fold(false, |any, value| any | value.is_nan()) {
+                continue;
+            }
+            for (value, &column) in values.iter_mut().zip(places).filter(|(value, _)| value.is_nan()) {
+                *value = decimals.parse(cell(column)).unwrap_or(f64::NAN);
+                first_bad = first_bad.or(value.is_nan().then_some(column));
+            }
+        }
+        let fault = misfit
+            .map(|problem| (None, problem))
+            .or_else(|| first_bad.map(|at| (Some(at), unreadable(cell(at)).unwrap_or_else(|| not_a_number(cell(at))))))
+            .or_else(|| columns.texts.iter().find_map(|&at| Some((Some(at), unreadable(cell(at))?))));
+        for &column in columns.texts.iter().chain(&columns.notes) {
+            self.texts.push(text_of(cell(column)));
+            self.text_numbers.push(decimals.parse(cell(column)).unwrap_or(f64::NAN));
+        }
+        self.faults.extend(fault.map(|(column, problem)| Fault { row: self.lines.len(), column, problem }));
+        self.lines.push(line);
+    }
+}
+
+/// Says whether the next line was a plain one that is surely a sample of the right width, and so was read.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+fn read_plain_row(table: &mut Table, columns: &Columns, batch: &mut Batch, scratch: &mut Vec<u32>) -> Result<bool> {
+    let (line, decimals) = (table.next_line(), table.decimals);
+    let feed = table.reader.get_mut();
+    let text = feed.peek().map_err(|error| Error(format!("line {line}: {error}")))?;
+    let Some(row) = text.strip_suffix(b"\n") else { return Ok(false) };
+    let Some(row) = PlainLine::split(row, table.delimiter, scratch) else { return Ok(false) };
+    let fits = row.width() >= table.header.len() && (table.header_cells..row.width()).all(|at| is_blank(row.cell(at)));
+    if !fits || !table.summaries.rules_out(row.cell(0)) {
+        return Ok(false);
+    }
+    row.usual_numbers(&columns.numbers, decimals.mark(), &mut batch.numbers);
+    batch.finish_row(line as u32, columns, decimals, None, |column| row.cell(column));
+    let bytes = text.len();
+    feed.take_line(bytes);
+    Ok(true)
 }
 
 /// Without the `'` that keeps a spreadsheet from running the text as a formula.
@@ -125,6 +181,10 @@ impl Table {
         Ok(table)
     }
 
+    fn next_line(&self) -> u64 {
+        self.reader.position().line() + self.reader.get_ref().taken
+    }
+
     /// Moves to the next row that is not blank, and gives its line.
     fn next_record(&mut self) -> Result<Option<u32>> {
         if let Some((line, record)) = self.ahead.take() {
@@ -133,7 +193,7 @@ impl Table {
         }
         loop {
             self.reader.get_mut().start_row();
-            let before = self.reader.position().line();
+            let before = self.next_line();
             let read = self.reader.read_byte_record(&mut self.record);
             if !read.map_err(|error| Error(format!("line {before}: {error}")))? {
                 return Ok(None);
@@ -141,7 +201,7 @@ impl Table {
             if self.record.iter().all(is_blank) {
                 continue;
             }
-            let end = self.reader.position().line();
+            let end = self.next_line();
             let breaks =
                 if end - before > 1 { self.record.as_slice().iter().filter(|&&byte| byte == b'\n').count() } else { 0 };
             let line = (end - 1 - breaks as u64).max(before) as u32;
@@ -178,34 +238,24 @@ impl Table {
     pub fn read(&mut self, rows: usize, columns: &Columns) -> Result<Batch> {
         let mut batch = Batch::default();
         batch.numbers.reserve(rows.saturating_mul(columns.numbers.len()).min(MOST_RESERVED));
+        let mut scratch = Vec::new();
         while batch.lines.len() < rows {
+            if self.ahead.is_none() && read_plain_row(self, columns, &mut batch, &mut scratch)? {
+                self.after_summary = false;
+                continue;
+            }
             let Some(line) = self.next_record()? else { break };
             self.after_summary = self.is_summary()?;
             if self.after_summary {
                 batch.skipped.push(line);
                 continue;
             }
-            let mut fault = None;
             let (cells, width) = (self.record.len(), self.header.len());
-            if cells < width || used_width(&self.record) > self.header_cells {
-                fault = Some((None, format!("has {cells} cells where the header has {width}")));
-            }
+            let misfit = (cells < width || used_width(&self.record) > self.header_cells)
+                .then(|| format!("has {cells} cells where the header has {width}"));
             let cell = |column: usize| self.record.get(column).unwrap_or_default();
-            batch.numbers.extend(columns.numbers.iter().map(|&column| {
-                self.decimals.parse(cell(column)).unwrap_or_else(|| {
-                    fault.get_or_insert_with(|| {
-                        (Some(column), unreadable(cell(column)).unwrap_or_else(|| not_a_number(cell(column))))
-                    });
-                    f64::NAN
-                })
-            }));
-            fault = fault.or_else(|| columns.texts.iter().find_map(|&at| Some((Some(at), unreadable(cell(at))?))));
-            for &column in columns.texts.iter().chain(&columns.notes) {
-                batch.texts.push(text_of(cell(column)));
-                batch.text_numbers.push(self.decimals.parse(cell(column)).unwrap_or(f64::NAN));
-            }
-            batch.faults.extend(fault.map(|(column, problem)| Fault { row: batch.lines.len(), column, problem }));
-            batch.lines.push(line);
+            batch.numbers.extend(columns.numbers.iter().map(|_| f64::NAN));
+            batch.finish_row(line, columns, self.decimals, misfit, cell);
         }
         Ok(batch)
     }

@@ -22,10 +22,37 @@ proptest! {
     }
 
     #[test]
-    fn a_decimal_of_any_length_is_rounded_as_the_standard_library_rounds_it(cell in r"-?[0-9]\.[0-9]{0,18}") {
-        let mut table = Table::open(Cursor::new(format!("a,b\n0.5,{cell}")), &[]).unwrap();
-        let batch = table.read(1, &Columns { numbers: vec![1], ..Columns::default() }).unwrap();
-        prop_assert_eq!(batch.numbers[0].to_bits(), cell.parse::<f64>().unwrap().to_bits());
+    fn a_decimal_of_any_length_is_rounded_as_the_standard_library_rounds_it(
+        cells in prop_oneof![
+            prop::collection::vec(r"-?([0-9]{1,8}|[0-9]{0,3}\.[0-9]{1,4}|[0-9]{1,7}\.)", 70),
+            prop::collection::vec(r"-?([0-9]{1,17}|[0-9]{0,14}\.[0-9]{1,3}|[0-9]{0,2}\.[0-9]{1,16})", 70),
+            prop::collection::vec(r"-?[0-9]\.[0-9]{14,19}(e-[0-9])?", 70),
+        ],
+    ) {
+        let mut table = Table::open(Cursor::new(format!("id{}\nsample,{}", ",x".repeat(70), cells.join(","))), &["id".into()]).unwrap();
+        let batch = table.read(1, &Columns { numbers: (1..=70).collect(), ..Columns::default() }).unwrap();
+        let expected = cells.iter().map(|cell| cell.parse::<f64>().unwrap().to_bits());
+        prop_assert!(batch.numbers.iter().map(|value| value.to_bits()).eq(expected));
+    }
+
+    /// A quoted separator in the last cell sends its row through the CSV parser.
+    #[test]
+    fn a_row_reads_the_same_with_and_without_the_csv_parser(
+        rows in prop::collection::vec(
+            (r#"s[0-9]{0,70}|s[0-9]{16}|"s1"|"a""b"|a"b|"a"b|"a\nb"|Total|mean|SD|max|id| |"#, [r#"-?[0-9]{0,4}[.,]?[0-9]{0,10}|"1\.5"|[0-9./:e +é-]{0,9}|[0-9.]{0,17}"#; 2]),
+            1..30,
+        ),
+        first in prop::sample::select(vec!["0.25", "0,25"]),
+        line_end in prop::sample::select(vec!["\n", "\r\n", "\n\n"]),
+    ) {
+        let [plain, parsed] = ["x", "\"x;\""].map(|last| {
+            let lines = rows.iter().map(|(id, [a, b])| format!("{id};{a};{b};{last}{line_end}"));
+            let head = format!("id;a;b;note\n{}", format!("s;{first};1;x\n").repeat(200));
+            let mut table = Table::open(Cursor::new(head + &lines.collect::<String>()), &["id".into()]).unwrap();
+            let batch = table.read(300, &Columns { numbers: vec![2, 1], texts: vec![0], notes: vec![1, 9] }).unwrap();
+            format!("{:?}", (batch.lines, batch.numbers, batch.texts, batch.text_numbers, batch.faults, batch.skipped))
+        });
+        prop_assert_eq!(plain, parsed);
     }
 
     #[test]
@@ -38,4 +65,16 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn lines_that_cross_or_outgrow_the_buffer_are_read_whole() {
+    let lengths = (0..600).map(|row| if row % 250 == 249 { 300_000 } else { 3 * row + 1 });
+    let text: String =
+        lengths.clone().enumerate().map(|(row, length)| format!("{},{row}.5\r\n", "x".repeat(length))).collect();
+    let mut table = Table::open(Cursor::new(format!("id,a\r\n{text}")), &["id".into()]).unwrap();
+    let batch = table.read(1000, &Columns { numbers: vec![1], texts: vec![0], notes: vec![] }).unwrap();
+    assert!(batch.texts.iter().map(String::len).eq(lengths));
+    assert!(batch.numbers.into_iter().eq((0..600).map(|row| row as f64 + 0.5)));
+    assert!(batch.lines.into_iter().eq(2..602));
 }
