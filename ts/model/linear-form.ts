@@ -1,16 +1,18 @@
 // A chain of linear steps and a linear estimator, folded into one product.
 
-import type { Table } from '../data/frame.js';
+import { type Frame, type Table, tableOf } from '../data/frame.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { applyStep, type Fitted } from '../steps/apply.js';
 import { isAffine, stepNamed } from '../steps/registry.js';
-import type { Estimator } from '../steps/step.js';
+import type { Estimator, Value } from '../steps/step.js';
 import { chunks, range } from '../support/lists.js';
-import type { Scorer } from './fitted.js';
+import type { FittedNode, Member, Scorer } from './fitted.js';
 
 /** So large that the offsets cost a probed weight none of its precision. */
 const PROBE = 2 ** 60;
 const PROBES_AT_ONCE = 128;
+/** Folding costs as much as scoring a row for each column, which a small batch would not win back. */
+const WORTH_FOLDING = { rows: 64, columnsToARow: 16 };
 
 /** The scores are `weights * x + offsets`, where x is a spectrum, or its SNV. */
 export interface LinearForm {
@@ -20,31 +22,87 @@ export interface LinearForm {
   offsets: Float64Array;
 }
 
-/** Found by scoring each band alone, so a step need only say that it is affine. */
-export async function linearFormOf({ nodes, members }: Scorer, spec: SpectrumSpec): Promise<LinearForm | undefined> {
-  const [{ leaves, estimator }] = members;
-  if (members.length > 1 || leaves.length > 1) return undefined;
-  const steps: Fitted[] = [];
-  for (let node = nodes[leaves[0]]; 'step' in node; node = nodes[node.parent]) steps.unshift(node);
-  const snv = steps[0]?.step === 'snv';
-  const chain = steps.slice(Number(snv));
-  if (![...chain, estimator].every(({ step }) => isAffine(step))) return undefined;
+/** The affine steps that end a member, with its estimator, and the node that they start from. */
+interface Tail {
+  base: number;
+  steps: Fitted[];
+  estimator: Fitted;
+}
 
-  const bands = spec.axis.length;
-  const scoresOf = async (spectra: Float64Array): Promise<Float64Array> => {
-    let table: Table = inputTable(spec, spectra);
-    for (const step of chain) table = (await applyStep(step, table, new Map())) as Table;
+function tailOf(nodes: FittedNode[], { leaves, estimator }: Member): Tail | undefined {
+  if (leaves.length > 1 || !isAffine(estimator.step)) return undefined;
+  const tail: Tail = { base: leaves[0], steps: [], estimator };
+  for (let node = nodes[tail.base]; 'step' in node && isAffine(node.step); node = nodes[tail.base]) {
+    tail.steps.unshift(node);
+    tail.base = node.parent;
+  }
+  return tail;
+}
+
+/** Found by scoring each column alone, so a step need only say that it is affine. */
+async function probed({ steps, estimator }: Tail, { names, axis }: Table): Promise<Omit<LinearForm, 'snv'>> {
+  const cols = names.length;
+  const scoresOf = async (rows: Float64Array): Promise<Float64Array> => {
+    let table = tableOf(rows, names, axis);
+    for (const step of steps) table = (await applyStep(step, table, new Map())) as Table;
     return stepNamed<Estimator>(estimator.step).score(table, estimator.state);
   };
-  const offsets = await scoresOf(new Float64Array(bands));
-  const weights = new Float64Array(offsets.length * bands);
-  for (const some of chunks(range(bands), PROBES_AT_ONCE)) {
-    const probes = new Float64Array(some.length * bands);
-    for (const [row, band] of some.entries()) probes[row * bands + band] = PROBE;
+  const offsets = await scoresOf(new Float64Array(cols));
+  const weights = new Float64Array(offsets.length * cols);
+  for (const some of chunks(range(cols), PROBES_AT_ONCE)) {
+    const probes = new Float64Array(some.length * cols);
+    for (const [row, column] of some.entries()) probes[row * cols + column] = PROBE;
     for (const [cell, score] of (await scoresOf(probes)).entries()) {
       const output = cell % offsets.length;
-      weights[output * bands + some[Math.floor(cell / offsets.length)]] = (score - offsets[output]) / PROBE;
+      weights[output * cols + some[Math.floor(cell / offsets.length)]] = (score - offsets[output]) / PROBE;
     }
   }
-  return { snv, weights, offsets };
+  return { weights, offsets };
+}
+
+/** For a model that is linear from end to end, or after SNV. */
+export async function linearFormOf({ nodes, members }: Scorer, spec: SpectrumSpec): Promise<LinearForm | undefined> {
+  const tail = members.length === 1 ? tailOf(nodes, members[0]) : undefined;
+  if (!tail) return undefined;
+  const base = nodes[tail.base];
+  const snv = 'step' in base && base.step === 'snv' && 'input' in nodes[base.parent];
+  return snv || 'input' in base ? { snv, ...(await probed(tail, inputTable(spec, new Float64Array()))) } : undefined;
+}
+
+/** The same scorer with each linear member's tail as one product. `frames` show each node's columns. */
+async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>, read: number[]): Promise<Scorer> {
+  const { nodes } = scorer;
+  const valueAt = async (node: FittedNode): Promise<Value> =>
+    'input' in node ? (frames.get(node.input) as Frame) : applyStep(node, await valueAt(nodes[node.parent]), new Map());
+  const members: Member[] = [];
+  for (const member of scorer.members) {
+    const tail = tailOf(nodes, member);
+    if (tail?.steps.length) {
+      const table = (await valueAt(nodes[tail.base])) as Table;
+      const state = { mean: new Float64Array(table.cols), ...(await probed(tail, table)) };
+      members.push({ ...member, leaves: [tail.base], estimator: { step: tail.estimator.step, state } });
+    } else members.push(member);
+  }
+  const needed = new Set([...read, ...members.flatMap(({ leaves }) => leaves)]);
+  for (const index of needed) {
+    const node = nodes[index];
+    if ('parent' in node) needed.add(node.parent);
+  }
+  // An input costs nothing, and keeps the other nodes in their places.
+  const idle = nodes.find((node) => 'input' in node) as FittedNode;
+  return { ...scorer, members, nodes: nodes.map((node, index) => (needed.has(index) ? node : idle)) };
+}
+
+const folded = new WeakMap<Scorer, Scorer>();
+
+/**
+ * The faster form of `scorer` for a batch. That depends on the batch alone, so not even the last digit of an answer
+ * depends on which worker gave it. `read` are the nodes that something besides the members needs.
+ */
+export async function foldedFor(frames: Map<string, Frame>, scorer: Scorer, read: number[] = []): Promise<Scorer> {
+  const isLarge = (frame: Frame): boolean =>
+    frame.kind === 'table' && frame.rows >= Math.max(WORTH_FOLDING.rows, frame.cols / WORTH_FOLDING.columnsToARow);
+  if (![...frames.values()].every(isLarge)) return scorer;
+  if (!folded.has(scorer)) folded.set(scorer, await withFoldedTails(scorer, frames, read));
+  return folded.get(scorer) as Scorer;
 }
