@@ -15,6 +15,19 @@ export interface Fitted {
   state: unknown;
 }
 
+/** Runs the work of a stage of scoring, and may wrap its result. */
+export type StageWatcher = <Result>(stage: string, work: () => Result) => Result;
+
+const unwatched: StageWatcher = (_, work) => work();
+let watcher: StageWatcher = unwatched;
+
+/** For this thread, until it is called again without one. */
+export function watchStages(given: StageWatcher = unwatched): void {
+  watcher = given;
+}
+
+export const inStage: StageWatcher = (stage, work) => watcher(stage, work);
+
 export async function inStep<Result>(name: string, work: () => Result | Promise<Result>): Promise<Result> {
   try {
     return await work();
@@ -41,7 +54,7 @@ export async function fitStep({ step, ...settings }: Configured, input: Value, c
 
 export async function applyStep({ step, state }: Fitted, input: Value, faults: RowFaults): Promise<Value> {
   const transform = stepNamed<Transform>(step);
-  const output = await inStep(step, () => transform.apply(input, state, faults));
+  const output = await inStep(step, () => inStage(step, () => transform.apply(input, state, faults)));
   for (const row of output.kind === 'table' ? native.nonFiniteRows(output) : []) {
     if (!faults.has(row))
       faults.set(row, {
