@@ -1,0 +1,46 @@
+// Builds a git ref beside the working tree, sharing with it whatever is the same in both.
+import { execFileSync, execSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const ROOT = join(import.meta.dirname, '../..');
+const PACKAGES = ['package-lock.json'];
+const ADDON = [...PACKAGES, 'crates', 'Cargo.toml', 'Cargo.lock', '.cargo', 'rust-toolchain*', 'scripts'];
+
+const git = (args, env) =>
+  execFileSync('git', args, { cwd: ROOT, encoding: 'utf8', stdio: 'pipe', env: { ...process.env, ...env } }).trim();
+
+export function commitOf(ref) {
+  try {
+    return git(['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The folder of the built package, which is kept for the next run. */
+export function buildRef(commit, work) {
+  const differs = (paths) =>
+    git(['diff', '--name-only', commit, '--', ...paths]) ||
+    git(['ls-files', '--others', '--exclude-standard', '--', ...paths]);
+  const shared = [differs(PACKAGES) ? [] : 'node_modules', differs(ADDON) ? [] : ['prebuilds', 'vendor']].flat();
+  const folder = join(work, 'ref');
+  const [stamp, contents] = [join(folder, 'built.txt'), [commit, ...shared].join(' ')];
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === contents) return folder;
+
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  const ownIndex = { GIT_INDEX_FILE: join(folder, 'index') };
+  git(['read-tree', commit], ownIndex);
+  git(['checkout-index', '--all', `--prefix=${folder}/`], ownIndex);
+  for (const name of shared) symlinkSync(join(ROOT, name), join(folder, name), 'junction');
+  const env = { ...process.env, CARGO_TARGET_DIR: join(work, 'target') };
+  const run = (command) => execSync(command, { cwd: folder, env, stdio: ['ignore', 2, 2] });
+  if (shared.includes('prebuilds')) {
+    // Only types come from the addon's declarations, and the working tree's are the same.
+    symlinkSync(join(ROOT, 'ts/native/binding.d.ts'), join(folder, 'ts/native/binding.d.ts'));
+    run('npx tsc');
+  } else run('npm run -s build');
+  writeFileSync(stamp, contents);
+  return folder;
+}

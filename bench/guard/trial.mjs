@@ -1,0 +1,61 @@
+import { verdictOf } from '../../dist/bench/slowdown.js';
+import { messageOf } from '../../dist/support/errors.js';
+import { quantile } from '../../dist/support/lists.js';
+
+/** Half of the 15% that must be caught. */
+const TOLERANCE = 0.075;
+/** CPU time is the steadier. Wall time also sees waiting. */
+const CLOCKS = ['cpu', 'wall'];
+
+/** One workload's pairs of costs, and what they show. */
+export class Trial {
+  pairs = [];
+  errors = {};
+
+  constructor(name) {
+    this.name = name;
+  }
+
+  /** Runs `work` for each side, `ref` and `tree`, in this order. The tree must work even where the ref does not. */
+  async onEach(sides, work) {
+    const results = {};
+    for (const side of sides.filter((side) => !this.errors[side])) {
+      try {
+        results[side] = await work(side);
+      } catch (error) {
+        this.errors[side] = messageOf(error) || 'it failed';
+      }
+    }
+    return results;
+  }
+
+  /** Each turn has a cost for both sides. The one with the middle ratio stands for all, on each clock. */
+  add(turns) {
+    if (this.errors.ref || this.errors.tree) return;
+    const middle = (value) => quantile(turns.map(value), 0.5);
+    const ratios = CLOCKS.map((clock) => [clock, middle(({ ref, tree }) => tree[clock] / ref[clock])]);
+    this.pairs.push({ ms: middle(({ ref }) => ref.cpu), ...Object.fromEntries(ratios) });
+  }
+
+  median(field) {
+    return quantile(this.#all(field), 0.5);
+  }
+
+  #all(field) {
+    return this.pairs.map((pair) => pair[field]);
+  }
+
+  /** Nothing, while it needs another pair. */
+  get outcome() {
+    if (this.errors.tree) return 'BROKEN';
+    if (this.errors.ref) return 'not compared';
+    const verdicts = CLOCKS.map((clock) => verdictOf(this.#all(clock), TOLERANCE));
+    if (verdicts.includes('slower')) return 'SLOWER';
+    if (verdicts.includes(undefined)) return undefined;
+    return verdicts.includes('unclear') ? 'unclear' : 'ok';
+  }
+
+  get fails() {
+    return ['BROKEN', 'SLOWER'].includes(this.outcome);
+  }
+}
