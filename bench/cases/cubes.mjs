@@ -12,6 +12,8 @@ import { assertClose, CLI, time, timeProcess, withPeakMemory } from '../measure.
 import { onOneCore, timePeer, WORK } from '../peer.mjs';
 
 const [SAMPLES, BANDS, TILE_LINES] = [1000, 224, 120];
+/** Of a byte, to a unit of the mosaic's values. */
+const LEVELS = 30;
 const classAt = (x, y) => 1 + ((Math.floor(x / 170) + Math.floor(y / 60)) % 3);
 
 /** A raw scan of three meats, with its references and a model of it. `repeated` writes one of about so many gigabytes. */
@@ -114,6 +116,23 @@ export const cubeCases = [
       assert.ok(recall >= theirs, `boundary recall is ${recall}, and the peer's is ${theirs}`);
       assert.ok(Math.abs(ours.result.count / new Set(peer.result).size - 1) < 0.1);
       return [{ peer: 'scikit-image', peerMs: peer.ms, ms: ours.ms, target: 10 }];
+    },
+  },
+  {
+    name: 'SLIC, 500 x 640 x 3 bytes',
+    run() {
+      const { image, truth } = simulatedMosaic({ width: 640, height: 500, channels: 3, patches: 100, noise: 0.3 });
+      const bytes = new Uint8Array(Uint8ClampedArray.from(image.data, (value) => 128 + LEVELS * value));
+      const [same, options] = [
+        { ...image, data: Float32Array.from(bytes) },
+        { side: 10, compactness: 0.5 * LEVELS },
+      ];
+      const ours = time(() => slic(same, options));
+      const peer = timePeer('slic', { image: bytes }, { ...options, width: 640, channels: 3 });
+      const [recall, theirs] = [ours.result.labels, peer.result].map((labels) => boundaryRecall(labels, truth, 640));
+      assert.ok(recall >= theirs - 0.01, `boundary recall is ${recall}, and the peer's is ${theirs}`);
+      assert.ok(Math.abs(ours.result.count / new Set(peer.result).size - 1) < 0.1);
+      return [{ peer: 'fast-slic', peerMs: peer.ms, ms: ours.ms, target: 2 }];
     },
   },
 ];

@@ -1,5 +1,6 @@
 """The work behind mapping a cube, for kernels.py. Each function returns the call to time."""
 
+import platform
 from importlib import import_module
 
 import numpy as np
@@ -34,10 +35,19 @@ def svm_predict(x, vectors, coefficients, biases, gamma):
     return work
 
 
+def fast_slic(image, side, compactness):
+    """It takes three channels of bytes. A new model for each image, since one that is reused starts from its last answer."""
+    Slic = import_module("fast_slic.avx2").SlicAvx2 if platform.machine() == "x86_64" else import_module("fast_slic").Slic
+    settings = {"num_components": image[..., 0].size // side**2, "compactness": compactness}
+    return lambda: Slic(convert_to_lab=False, num_threads=1, **settings).iterate(image)
+
+
 def slic(image, width, channels, side, compactness):
     from skimage import segmentation
 
     image = image.reshape(-1, width, channels)
+    if image.dtype == np.uint8:
+        return fast_slic(image, side, compactness)
     # scikit-image first scales the image to a range of 1.
     settings = {"n_segments": image[..., 0].size // side**2, "compactness": compactness / float(np.ptp(image))}
     return lambda: segmentation.slic(image, convert2lab=False, **settings)
