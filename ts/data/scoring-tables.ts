@@ -2,6 +2,7 @@
 import { fail, SpectrogradeError } from '../support/errors.js';
 import { listed } from '../support/text.js';
 import { areLooseFiles, fileSamples } from './file-samples.js';
+import { asDisposable } from './free.js';
 import type { InputSpec } from './inputs.js';
 import { findStacks, joinedSamples, type Stack } from './join.js';
 import { checkNamedColumns, type Layout, readLayout } from './layout.js';
@@ -39,7 +40,9 @@ export function scoringFiles(
     stacks.some((stack) => stack.every(({ layout }) => layout.roles.has(column))),
   );
   if (!hasSpecimens) options.note?.(perScan);
-  return { batches: joinedSamples(stacks, options, batchRows), specimen: hasSpecimens ? columns : [] };
+  const batches = joinedSamples(stacks, options, batchRows);
+  // In a join, a batch may be made of the table that is held.
+  return { batches: stacks.length === 1 ? asDisposable(batches) : batches, specimen: hasSpecimens ? columns : [] };
 }
 
 function planStacks(layouts: Layout[], specs: InputSpec[], options: CheckedTableOptions): Stack[] {
