@@ -1,7 +1,7 @@
 // Builds a git ref beside the working tree, sharing with it whatever is the same in both.
 import { execFileSync, execSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '../..');
 const PACKAGES = ['package-lock.json'];
@@ -34,13 +34,20 @@ export function buildRef(commit, work) {
   git(['read-tree', commit], ownIndex);
   git(['checkout-index', '--all', `--prefix=${folder}/`], ownIndex);
   for (const name of shared) symlinkSync(join(ROOT, name), join(folder, name), 'junction');
-  const env = { ...process.env, CARGO_TARGET_DIR: join(work, 'target') };
+  const target = join(work, 'target');
+  const env = { ...process.env, CARGO_TARGET_DIR: target };
   const run = (command) => execSync(command, { cwd: folder, env, stdio: ['ignore', 2, 2] });
   if (shared.includes('prebuilds')) {
     // Only types come from the addon's declarations, and the working tree's are the same.
     symlinkSync(join(ROOT, 'ts/native/binding.d.ts'), join(folder, 'ts/native/binding.d.ts'));
     run('npx tsc');
-  } else run('npm run -s build');
+  } else {
+    // A copy spares compiling the dependencies again. Sharing the folder would let Cargo mix up the two sides' crates.
+    const [own, filter] = [join(ROOT, 'target'), (path) => basename(path) !== 'debug'];
+    if (!existsSync(target) && existsSync(own))
+      cpSync(own, target, { recursive: true, preserveTimestamps: true, filter });
+    run('npm run -s build');
+  }
   writeFileSync(stamp, contents);
   return folder;
 }

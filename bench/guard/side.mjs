@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { onOneCore } from '../peer.mjs';
 import { COMMANDS } from './workloads.mjs';
 
-/** A workload that takes this long hangs. */
-const LONGEST_MS = 60_000;
+/** A process that takes this long hangs. */
+const LONGEST_MS = 300_000;
 const PRINT_CPU =
   'data:text/javascript,import{writeSync}from"node:fs";process.on("exit",()=>writeSync(3,JSON.stringify(process.cpuUsage())))';
 
