@@ -34,7 +34,7 @@ function baselineTimes(factor) {
 test('bench gives throughput, latency and each stage, and saves them', () => {
   const { rows, rowsPerSecond, latency, stages, job } = first;
   expect([rows, job.threads]).toEqual([45, 1]);
-  expect(stages.map(({ stage }) => stage)).toEqual(['reading', 'snv', 'savgol', 'pls', 'other']);
+  expect(stages.map(({ stage }) => stage)).toEqual(['reading', 'snv', 'savgol', 'pls', 'outlier checks', 'other']);
   for (const figure of [rowsPerSecond, latency.p50, ...stages.map(({ msPerRow }) => msPerRow)])
     expect(figure).toBeGreaterThan(0);
   expect(latency.p50 <= latency.p95 && latency.p95 <= latency.p99).toBe(true);

@@ -33,8 +33,9 @@ test.each([
 
   const answer = (result) => result.p_low ?? result.prediction;
   const singly = [];
-  for (const spectrum of fresh) singly.push(answer(await model.predict({ spectrum })));
+  for (const spectrum of fresh) singly.push(await model.predict({ spectrum }));
   const together = await collect(model.predictStream(createDataset({ inputs: { spectrum: { axis, values: fresh } } })));
-  expectClose(together.map(answer), singly, 1e-10);
+  expect(together.map(({ status }) => status)).toEqual(singly.map(({ status }) => status));
+  expectClose(together.map(answer), singly.map(answer), 1e-10);
   await model.close();
 });

@@ -38,7 +38,8 @@ export async function survey({ content, workers, file, checksum }: OpenModel, re
     for (const [name, frame] of frames) hashes.get(name)?.update(contentOf(frame));
     for (const row of sound.slice(0, MOST_SINGLES - singles.length)) singles.push(sampleAt(samples, row));
     if (sound.length > 0)
-      for (const [stage, ms] of await workers.run('timeStages', { file, checksum, frames })) add(stage, ms);
+      for (const [stage, ms] of await workers.run('timeStages', { file, checksum, frames, outliers: true }))
+        add(stage, ms);
     since = performance.now();
   }
   return { rows, checksum: [...hashes.values()].map((hash) => hash.digest('hex')).join(), stages, singles };

@@ -70,8 +70,8 @@ export async function linearFormOf({ nodes, members }: Scorer, spec: SpectrumSpe
 }
 
 /** The same scorer with each linear member's tail as one product. `frames` show each node's columns. */
-async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>, read: number[]): Promise<Scorer> {
-  const { nodes } = scorer;
+async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>): Promise<Scorer> {
+  const { nodes, domains = [] } = scorer;
   const valueAt = async (node: FittedNode): Promise<Value> =>
     'input' in node ? (frames.get(node.input) as Frame) : applyStep(node, await valueAt(nodes[node.parent]), new Map());
   const members: Member[] = [];
@@ -83,7 +83,7 @@ async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>, read:
       members.push({ ...member, leaves: [tail.base], estimator: { step: tail.estimator.step, state } });
     } else members.push(member);
   }
-  const needed = new Set([...read, ...members.flatMap(({ leaves }) => leaves)]);
+  const needed = new Set([...domains.map(({ node }) => node), ...members.flatMap(({ leaves }) => leaves)]);
   for (const index of needed) {
     const node = nodes[index];
     if ('parent' in node) needed.add(node.parent);
@@ -97,12 +97,12 @@ const folded = new WeakMap<Scorer, Scorer>();
 
 /**
  * The faster form of `scorer` for a batch. That depends on the batch alone, so not even the last digit of an answer
- * depends on which worker gave it. `read` are the nodes that something besides the members needs.
+ * depends on which worker gave it.
  */
-export async function foldedFor(frames: Map<string, Frame>, scorer: Scorer, read: number[] = []): Promise<Scorer> {
+export async function foldedFor(frames: Map<string, Frame>, scorer: Scorer): Promise<Scorer> {
   const isLarge = (frame: Frame): boolean =>
     frame.kind === 'table' && frame.rows >= Math.max(WORTH_FOLDING.rows, frame.cols / WORTH_FOLDING.columnsToARow);
   if (![...frames.values()].every(isLarge)) return scorer;
-  if (!folded.has(scorer)) folded.set(scorer, await withFoldedTails(scorer, frames, read));
+  if (!folded.has(scorer)) folded.set(scorer, await withFoldedTails(scorer, frames));
   return folded.get(scorer) as Scorer;
 }
