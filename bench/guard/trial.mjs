@@ -29,12 +29,16 @@ export class Trial {
     return results;
   }
 
-  /** Each turn has a cost for both sides. The one with the middle ratio stands for all, on each clock. */
+  /** Each turn has a cost for both sides. Other programs add much to wall time, so there the best turn counts. */
   add(turns) {
     if (this.errors.ref || this.errors.tree) return;
     const middle = (value) => quantile(turns.map(value), 0.5);
-    const ratios = CLOCKS.map((clock) => [clock, middle(({ ref, tree }) => tree[clock] / ref[clock])]);
-    this.pairs.push({ ms: middle(({ ref }) => ref.cpu), ...Object.fromEntries(ratios) });
+    const best = (side) => Math.min(...turns.map((turn) => turn[side].wall));
+    this.pairs.push({
+      ms: middle(({ ref }) => ref.cpu),
+      cpu: middle(({ ref, tree }) => tree.cpu / ref.cpu),
+      wall: best('tree') / best('ref'),
+    });
   }
 
   median(field) {
@@ -49,7 +53,7 @@ export class Trial {
   get outcome() {
     if (this.errors.tree) return 'BROKEN';
     if (this.errors.ref) return 'not compared';
-    const verdicts = CLOCKS.map((clock) => verdictOf(this.#all(clock), TOLERANCE));
+    const verdicts = CLOCKS.map((clock) => verdictOf(this.#all(clock), TOLERANCE, clock));
     if (verdicts.includes('slower')) return 'SLOWER';
     if (verdicts.includes(undefined)) return undefined;
     return verdicts.includes('unclear') ? 'unclear' : 'ok';

@@ -7,13 +7,13 @@ import { normal, seeded } from '../../dist/support/random.js';
 const RUNS = 2000;
 
 /** Simulated runs, in which each timing has log-normal noise and one in ten is up to twice as long. */
-function simulate(slowdown, noise) {
+function simulate(slowdown, noise, clock) {
   const random = seeded(1);
   const timing = () => Math.exp(noise * normal(random)) * (random() < 0.1 ? 1 + random() : 1);
   const runs = range(RUNS).map(() => {
     const ratios = [];
-    while (!verdictOf(ratios, 0.075)) ratios.push((slowdown * timing()) / timing());
-    return { verdict: verdictOf(ratios, 0.075), pairs: ratios.length };
+    while (!verdictOf(ratios, 0.075, clock)) ratios.push((slowdown * timing()) / timing());
+    return { verdict: verdictOf(ratios, 0.075, clock), pairs: ratios.length };
   });
   return {
     failed: runs.filter(({ verdict }) => verdict === 'slower').length / RUNS,
@@ -29,6 +29,7 @@ test.each([0.01, 0.03, 0.08])('equal code passes in a few pairs, with noise of %
 
 test('no amount of noise makes equal code fail once in 300', () => {
   for (const noise of [0.3, 3]) expect(simulate(1, noise).failed).toBeLessThan(1 / 300);
+  expect(simulate(1, 3, 'wall').failed).toBe(0);
 });
 
 test.each([0.01, 0.03])('a slowdown of 15%% is caught, with noise of %d', (noise) => {
