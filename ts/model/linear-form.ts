@@ -100,9 +100,13 @@ const folded = new WeakMap<Scorer, Scorer>();
  * depends on which worker gave it.
  */
 export async function foldedFor(frames: Map<string, Frame>, scorer: Scorer): Promise<Scorer> {
-  const isLarge = (frame: Frame): boolean =>
-    frame.kind === 'table' && frame.rows >= Math.max(WORTH_FOLDING.rows, frame.cols / WORTH_FOLDING.columnsToARow);
-  if (![...frames.values()].every(isLarge)) return scorer;
+  // A step may read more of a cube's pixels than their spectra, such as their superpixels' texture.
+  const suits = (frame: Frame): boolean =>
+    frame.kind === 'table' &&
+    !frame.patches &&
+    !frame.pixels &&
+    frame.rows >= Math.max(WORTH_FOLDING.rows, frame.cols / WORTH_FOLDING.columnsToARow);
+  if (![...frames.values()].every(suits)) return scorer;
   if (!folded.has(scorer)) folded.set(scorer, await withFoldedTails(scorer, frames));
   return folded.get(scorer) as Scorer;
 }
