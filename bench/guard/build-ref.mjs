@@ -3,7 +3,7 @@ import { execFileSync, execSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 
-export const ROOT = join(import.meta.dirname, '../..');
+const ROOT = join(import.meta.dirname, '../..');
 const PACKAGES = ['package-lock.json'];
 const ADDON = [...PACKAGES, 'crates', 'Cargo.toml', 'Cargo.lock', '.cargo', 'rust-toolchain*', 'scripts'];
 
@@ -49,5 +49,16 @@ export function buildRef(commit, work) {
     run('npm run -s build');
   }
   writeFileSync(stamp, contents);
+  return folder;
+}
+
+/** The working tree's build, laid out like the ref's: even the length of a path moves memory about, and so timings. */
+export function copyTree(work) {
+  const folder = join(work, 'new');
+  rmSync(folder, { recursive: true, force: true });
+  for (const name of ['dist', 'models', 'package.json'])
+    cpSync(join(ROOT, name), join(folder, name), { recursive: true });
+  for (const name of ['node_modules', 'prebuilds', 'vendor'])
+    symlinkSync(join(ROOT, name), join(folder, name), 'junction');
   return folder;
 }

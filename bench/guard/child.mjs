@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { costOf } from '../../dist/bench/clock.js';
 import { CALLS, MODELS, trained } from './workloads.mjs';
 
+const WARMING_MS = 15;
 const [folder, models] = process.argv.slice(2);
 const load = (path) => import(pathToFileURL(join(folder, 'dist', path)));
 const modelFile = (name) => join(models, `${name}.sgm`);
@@ -15,7 +16,7 @@ const requests = {
     const [library, kernels] = [await load('index.js'), await load('kernels/index.js')];
     const model = (name) => library.loadModel(modelFile(name), { threads: 1 });
     call = await CALLS[name]({ library, kernels, model });
-    await call();
+    await costOf(call, WARMING_MS);
   },
   time: (leastMs) => costOf(call, leastMs),
 };

@@ -8,7 +8,7 @@ import { columns } from '../../dist/cli/terminal.js';
 import { range } from '../../dist/support/lists.js';
 import { percent, short, signed } from '../../dist/support/numbers.js';
 import { WORK } from '../peer.mjs';
-import { buildRef, commitOf, ROOT } from './build-ref.mjs';
+import { buildRef, commitOf, copyTree } from './build-ref.mjs';
 import { writeInputs } from './inputs.mjs';
 import { Side } from './side.mjs';
 import { Trial } from './trial.mjs';
@@ -34,12 +34,13 @@ const trials = Object.keys({ ...CALLS, ...COMMANDS })
 if (trials.length === 0) refuse(`no workload is named like ${values.only.join(' or ')}`);
 
 console.error(`building ${ref}...`);
-const built = buildRef(commit, join(WORK, 'guard'));
+const work = join(WORK, 'guard');
+const built = { ref: buildRef(commit, work), tree: copyTree(work) };
 const inputs = mkdtempSync(join(tmpdir(), 'spectrograde-guard-'));
 process.on('exit', () => rmSync(inputs, { recursive: true, force: true }));
 process.on('SIGINT', () => process.exit(130));
 await writeInputs(inputs);
-const sides = { ref: new Side('ref', built, inputs), tree: new Side('tree', ROOT, inputs) };
+const sides = { ref: new Side(built.ref, inputs), tree: new Side(built.tree, inputs) };
 const inOrder = (turn) => (turn % 2 ? ['tree', 'ref'] : ['ref', 'tree']);
 const endProcesses = () => Object.values(sides).map((side) => side.endProcess());
 

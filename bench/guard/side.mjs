@@ -1,11 +1,13 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { onOneCore } from '../peer.mjs';
 import { COMMANDS } from './workloads.mjs';
 
 /** A process that takes this long hangs. */
 const LONGEST_MS = 300_000;
+/** Whether glibc gives a call's memory back, to fault it in again, turns on the heap's layout and can double its time. */
+const STEADY_HEAP = { GLIBC_TUNABLES: 'glibc.malloc.trim_threshold=1073741824:glibc.malloc.mmap_threshold=33554432' };
 const PRINT_CPU =
   'data:text/javascript,import{writeSync}from"node:fs";process.on("exit",()=>writeSync(3,JSON.stringify(process.cpuUsage())))';
 
@@ -16,21 +18,22 @@ export class Side {
   #own;
   #child;
 
-  constructor(name, folder, inputs) {
-    [this.#package, this.#inputs, this.#own] = [folder, inputs, join(inputs, name)];
+  constructor(folder, inputs) {
+    [this.#package, this.#inputs, this.#own] = [folder, inputs, join(inputs, basename(folder))];
     mkdirSync(this.#own);
   }
 
-  #node(start, args, options) {
+  #node(start, args, { env: more, ...options }) {
     const [program, ...rest] = onOneCore([process.execPath, ...args]);
-    const env = { ...process.env, SPECTROGRADE_CACHE: join(this.#own, 'cache') };
+    const env = { ...process.env, ...more, SPECTROGRADE_CACHE: join(this.#own, 'cache') };
     return start(program, rest, { cwd: this.#inputs, env, timeout: LONGEST_MS, killSignal: 'SIGKILL', ...options });
   }
 
   /** Of child.mjs, which is started if it is not running. */
   ask(request, argument) {
     const script = [join(import.meta.dirname, 'child.mjs'), this.#package, this.#own];
-    if (!this.#child?.connected) this.#child = this.#node(spawn, script, { stdio: ['ignore', 2, 2, 'ipc'] });
+    if (!this.#child?.connected)
+      this.#child = this.#node(spawn, script, { env: STEADY_HEAP, stdio: ['ignore', 2, 2, 'ipc'] });
     const child = this.#child;
     return new Promise((resolve, reject) => {
       const ended = (code, signal) => reject(new Error(`its process ended with ${signal ?? code}`));
