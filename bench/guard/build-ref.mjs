@@ -38,9 +38,7 @@ export function buildRef(commit, work) {
   const env = { ...process.env, CARGO_TARGET_DIR: target };
   const run = (command) => execSync(command, { cwd: folder, env, stdio: ['ignore', 2, 2] });
   if (shared.includes('prebuilds')) {
-    // Only types come from the addon's declarations, and the working tree's are the same.
-    symlinkSync(join(ROOT, 'ts/native/binding.d.ts'), join(folder, 'ts/native/binding.d.ts'));
-    run('npx tsc');
+    run('npx tsc --noCheck');
   } else {
     // A copy spares compiling the dependencies again. Sharing the folder would let Cargo mix up the two sides' crates.
     const [own, filter] = [join(ROOT, 'target'), (path) => basename(path) !== 'debug'];
