@@ -26,7 +26,10 @@ export function installPeers() {
 
 /** A command confined to one core, where the system can do that. */
 export function onOneCore(command) {
-  return process.platform === 'linux' ? ['taskset', '-c', '0', ...command] : command;
+  if (process.platform !== 'linux') return command;
+  // A container may not have core 0.
+  const [, core] = /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'));
+  return ['taskset', '-c', core, ...command];
 }
 
 export function peerCommand(script, ...args) {

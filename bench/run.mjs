@@ -13,7 +13,9 @@ import { queueCases } from './cases/queue.mjs';
 import { servingCases } from './cases/serving.mjs';
 import { shapCases } from './cases/shap.mjs';
 import { spectraCases } from './cases/spectra.mjs';
+import { startCases } from './cases/start.mjs';
 import { svmCases } from './cases/svm.mjs';
+import { tableCases } from './cases/tables.mjs';
 import { installPeers } from './peer.mjs';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { json: { type: 'string' } } });
@@ -28,6 +30,8 @@ const cases = [
   ...shapCases,
   ...servingCases,
   ...queueCases,
+  ...tableCases,
+  ...startCases,
 ].filter(({ name }) => positionals.length === 0 || positionals.some((part) => name.includes(part)));
 if (cases.length === 0) throw new Error(`no case is named like ${positionals.join(' or ')}`);
 installPeers();

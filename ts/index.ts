@@ -1,3 +1,4 @@
+export { type Benchmark, type BenchOptions, bench } from './bench/bench.js';
 export type { CubeMap, MapOptions } from './cube/map.js';
 export { createDataset, type DatasetSource, type FeaturesInput, type SpectraInput } from './data/create-dataset.js';
 export type { Dataset } from './data/dataset.js';

@@ -134,6 +134,12 @@ withDataOptions(
     .addOption(report()),
 );
 withDataOptions(
+  command('bench <model> <tables...>', "time a model's throughput, latency and stages", 'bench')
+    .option('--save <file.json>', 'keep the result as a baseline')
+    .option('--baseline <file.json>', 'exit with 1 if scoring is now slower than this')
+    .option('--tolerance <percent>', 'the slowdown that is allowed (default: 20)', wholeNumber),
+);
+withDataOptions(
   command('inspect <file>', 'say what a file holds, what would be used, and what looks wrong', 'inspect'),
 );
 command('table <folder>', 'make a table of the spectra and photos in a folder; subfolders become labels', 'table')

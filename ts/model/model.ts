@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { CubeMap, MapOptions } from '../cube/map.js';
 import { Dataset } from '../data/dataset.js';
 import { sharedBytes } from '../data/frame.js';
+import { freeIfDisposable } from '../data/free.js';
 import type { InputSpec } from '../data/inputs.js';
 import { tableOptions } from '../data/options.js';
 import type { TablePaths } from '../data/read-dataset.js';
@@ -271,7 +272,10 @@ export class Model {
       advance(batch.faults.length);
       return batch;
     });
-    for await (const batch of bySpecimen(counted, specimen)) yield predictionsOf(this.#content, batch);
+    for await (const batch of bySpecimen(counted, specimen)) {
+      yield predictionsOf(this.#content, batch);
+      freeIfDisposable(batch.samples);
+    }
   }
 
   async *#scoreAll(

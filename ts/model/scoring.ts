@@ -1,7 +1,8 @@
 // Scoring as a worker does it.
 import { type Frame, joinTables, type Table, takeFrame } from '../data/frame.js';
+import { freeTables } from '../data/free.js';
 import type { Samples } from '../data/samples.js';
-import { applyStep } from '../steps/apply.js';
+import { applyStep, inStage } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator, RowFaults, Transform, Value } from '../steps/step.js';
 import { keepRecent, range } from '../support/lists.js';
@@ -9,6 +10,7 @@ import { type Doubt, strays } from '../trust/domain.js';
 import { combine } from './combine.js';
 import { decodeModel } from './file.js';
 import type { FittedNode, Scorer } from './fitted.js';
+import { foldedFor } from './linear-form.js';
 
 const CACHED_MODELS = 8;
 
@@ -62,9 +64,11 @@ async function scoreFrames(
       'input' in node ? (frames.get(node.input) as Frame) : await applyStep(node, values[node.parent], faults),
     );
   const scores = members.map(({ leaves, estimator }) =>
-    stepNamed<Estimator>(estimator.step).score(
-      joinTables(leaves.map((leaf) => values[leaf] as Table)),
-      estimator.state,
+    inStage(estimator.step, () =>
+      stepNamed<Estimator>(estimator.step).score(
+        joinTables(leaves.map((leaf) => values[leaf] as Table)),
+        estimator.state,
+      ),
     ),
   );
   const answers = combine(members, scores, classes);
@@ -73,21 +77,16 @@ async function scoreFrames(
     if (!Number.isFinite(answers[cell]) && !faults.has(row))
       faults.set(row, { code: 'BAD_CELL', message: 'its values are too large to score' });
   }
-  if (!outliers) return { answers, faults };
-  return {
-    answers,
-    faults,
-    outliers: strays(
-      domains,
-      domains.map(({ node }) => values[node] as Table),
-    ),
-  };
+  const checked = domains.map(({ node }) => values[node] as Table);
+  const found = outliers && { outliers: inStage('outlier checks', () => strays(domains, checked)) };
+  freeTables(values, frames.values());
+  return { answers, faults, ...found };
 }
 
 const scorers = new Map<string, Scorer>();
 
 /** `file` is in shared memory, so sending it with every batch costs nothing; it is decoded once for each worker. */
-export function score({
+export async function score({
   file,
   checksum,
   frames,
@@ -100,5 +99,6 @@ export function score({
   outliers?: boolean;
 }): Promise<Scored> {
   const scorer = scorers.get(checksum) ?? planScoring(decodeModel(file, 'the model').content);
-  return scoreFrames(keepRecent(scorers, checksum, scorer, CACHED_MODELS), frames, outliers);
+  keepRecent(scorers, checksum, scorer, CACHED_MODELS);
+  return scoreFrames(await foldedFor(frames, scorer), frames, outliers);
 }

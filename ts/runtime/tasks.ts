@@ -1,6 +1,7 @@
 // What a worker can do. Each task takes and gives plain data.
 
 import { type Device, useDevice } from '../backbones/device.js';
+import { freeTables } from '../data/free.js';
 import type { InputSpec } from '../data/inputs.js';
 import { type CapturedSample, captureSample, type Sample } from '../data/sample.js';
 import { score } from '../model/scoring.js';
@@ -19,7 +20,8 @@ function lazy<Input, Output>(
 }
 
 const tasks = {
-  ...{ score, fitFixed, applyFixed, findGroups, tryCandidates, choose, testMembers, fitMembers },
+  score: (batch: Parameters<typeof score>[0]) => score(batch).finally(() => freeTables(batch.frames.values())),
+  ...{ fitFixed, applyFixed, findGroups, tryCandidates, choose, testMembers, fitMembers },
   fitDomain: lazy(async () => (await import('../trust/limits.js')).fitDomain),
   seeSpectra: lazy(async () => (await import('../transfer/task.js')).seeSpectra),
   tryMethod: lazy(async () => (await import('../transfer/task.js')).tryMethod),
@@ -32,6 +34,7 @@ const tasks = {
   mapStrip: lazy(async () => (await import('../cube/strips.js')).mapStrip),
   modelFeatures: lazy(async () => (await import('../report/task.js')).modelFeatures),
   pictures: lazy(async () => (await import('../report/task.js')).pictures),
+  timeStages: lazy(async () => (await import('../bench/stages.js')).timeStages),
   project: lazy(async () => (await import('../report/task.js')).project),
 };
 

@@ -22,6 +22,9 @@ impl Linear {
 pub fn apply(x: Rows, mean: &[f64], weights: &[f64], offsets: &[f64]) -> Result<Vec<f64>> {
     let fits = mean.len() == x.cols() && weights.len() == offsets.len() * x.cols();
     ensure!(fits, "the model was fitted on {} columns, and is given {}", mean.len(), x.cols());
+    if mean.iter().all(|&centre| centre == 0.0) {
+        return Ok(affine(x, weights, offsets));
+    }
     Ok(affine(x.like(&x.minus(mean)), weights, offsets))
 }
 
