@@ -45,4 +45,5 @@ copyOnnxRuntime();
 rmSync('dist', { recursive: true, force: true });
 run('npx tsc');
 cpSync('ts/native/binding.d.ts', 'dist/native/binding.d.ts');
+run('node scripts/bundle.mjs');
 chmodSync('dist/cli/main.js', 0o755);

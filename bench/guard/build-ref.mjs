@@ -39,6 +39,7 @@ export function buildRef(commit, work) {
   const run = (command) => execSync(command, { cwd: folder, env, stdio: ['ignore', 2, 2] });
   if (shared.includes('prebuilds')) {
     run('npx tsc --noCheck');
+    if (existsSync(join(folder, 'scripts/bundle.mjs'))) run('node scripts/bundle.mjs');
   } else {
     // A copy spares compiling the dependencies again. Sharing the folder would let Cargo mix up the two sides' crates.
     const [own, filter] = [join(ROOT, 'target'), (path) => basename(path) !== 'debug'];

@@ -215,9 +215,9 @@ test('training and scoring load neither explanations nor plots', () => {
     await (await train(data, { recipe: 'pls', threads: 1 })).evaluate(data);`,
   );
   const { stderr, status } = node([script], { env: { NODE_DEBUG: 'esm' }, maxBuffer: 1 << 28 });
-  const loaded = new Set(stderr.match(/dist\/\w+\/[\w-]+\.js|observablehq|linkedom/g));
+  const loaded = new Set(stderr.match(/dist\/[\w-]+\/[\w-]+\.js|observablehq|linkedom/g));
   expect([status, loaded.has('dist/runtime/tasks.js')]).toEqual([0, true]);
-  expect([...loaded].filter((file) => /explain|report|observable|linkedom/.test(file))).toEqual([
+  expect([...loaded].filter((file) => /explain|game|report|observable|linkedom/.test(file))).toEqual([
     'dist/report/option.js',
   ]);
 });
