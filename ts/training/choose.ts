@@ -128,14 +128,11 @@ function blend(judged: Judged[], truth: Float64Array, classes: number): Map<Judg
       votes.map(({ answers }) => answers),
       () => 1 / (votes.length + 1),
     );
-    const lossWith = ({ answers }: Judged): number =>
-      sum(
-        rowLosses(
-          rest.map((part, cell) => part + answers[cell] / (votes.length + 1)),
-          truth,
-          classes,
-        ),
-      );
+    const trial = new Float64Array(rest.length);
+    const lossWith = ({ answers }: Judged): number => {
+      for (let cell = 0; cell < trial.length; cell++) trial[cell] = rest[cell] + answers[cell] / (votes.length + 1);
+      return sum(rowLosses(trial, truth, classes));
+    };
     votes.push(ranked[argmax(ranked.map((candidate) => -lossWith(candidate)))]);
   }
   return new Map([...groupBy(votes, (vote) => vote)].map(([member, own]) => [member, own.length]));

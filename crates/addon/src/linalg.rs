@@ -2,7 +2,7 @@ use crate::arrays::*;
 use crate::{Matrix, run};
 use napi::Result;
 use napi_derive::napi;
-use sg_linalg::{banded, columns, domain, neighbours, pca, power};
+use sg_linalg::{banded, calibration, columns, domain, neighbours, pca, power};
 
 #[napi(object, object_from_js = false)]
 pub struct ColumnScale {
@@ -76,6 +76,16 @@ pub struct Neighbours {
 pub fn nearest(x: Matrix, queries: Matrix, count: u32) -> Result<Neighbours> {
     let found = run(|| neighbours::nearest(x.view()?, queries.view()?, count as usize))?;
     Ok(Neighbours { rows: found.rows.into(), distances: found.distances.into() })
+}
+
+#[napi(catch_unwind)]
+pub fn log_losses(probabilities: Matrix, truth: &[f64]) -> Result<Float64Array> {
+    run(|| Ok(calibration::log_losses(probabilities.view()?, truth)?.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn fit_sharpness(scores: Matrix, truth: &[f64]) -> Result<f64> {
+    run(|| calibration::fit_sharpness(scores.view()?, truth))
 }
 
 #[napi(catch_unwind)]

@@ -1,6 +1,7 @@
 //! Linear algebra on samples: projections, linear models, column statistics and neighbours.
 
 pub mod banded;
+pub mod calibration;
 pub mod columns;
 pub mod discriminant;
 pub mod domain;
