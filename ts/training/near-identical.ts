@@ -28,9 +28,9 @@ export function nearIdentical(view: Matrix, target: Target): number[] {
       const peers = target.task === 'classify' ? (classSizes.get(target.values[row]) as number[]).length : view.rows;
       const largest = Math.min(count - 1, peers / 2);
       const ratio = (size: number): number => distance(size) / distance(size - 1);
-      const sizes = range(count).filter(
-        (size) => size >= 2 && size <= largest && ratio(size) > (size > MANY_SCANS ? MANY_SCANS_GAP : gap),
-      );
+      const sizes: number[] = [];
+      for (let size = 2; size <= largest; size++)
+        if (ratio(size) > (size > MANY_SCANS ? MANY_SCANS_GAP : gap)) sizes.push(size);
       const size = pick === 'largest' ? sizes.at(-1) : sizes[argmax(sizes.map(ratio))];
       return size ? neighbours.slice(row * count, row * count + size).sort() : Uint32Array.of(row);
     });
