@@ -4,8 +4,12 @@ use crate::{Result, Rows, ensure};
 pub fn class_members(x: Rows, labels: &[f64], classes: usize) -> Result<Vec<Vec<usize>>> {
     x.require_one_per_row("labels", labels.len())?;
     ensure!(classes >= 2, "at least 2 classes are needed, and there are {classes}");
-    let rows_of = |class: usize| (0..labels.len()).filter(|&row| labels[row] == class as f64).collect();
-    let members: Vec<Vec<usize>> = (0..classes).map(rows_of).collect();
+    let mut members = vec![Vec::new(); classes];
+    for (row, &label) in labels.iter().enumerate() {
+        if let Some(rows) = members.get_mut(label as usize).filter(|_| label as usize as f64 == label) {
+            rows.push(row);
+        }
+    }
     let complete =
         members.iter().map(Vec::len).sum::<usize>() == labels.len() && members.iter().all(|rows| !rows.is_empty());
     ensure!(complete, "labels must be the whole numbers from 0 to {}, each used", classes - 1);

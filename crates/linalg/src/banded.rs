@@ -17,6 +17,13 @@ fn pad(row: &[f64], reach: usize, padded: &mut Vec<f64>) {
     padded.resize(row.len() + 2 * reach, row[row.len() - 1]);
 }
 
+#[inline(always)]
+fn add_products(sums: &mut [f64], a: &[f64], b: &[f64]) {
+    for ((sum, a), b) in sums.iter_mut().zip(a).zip(b) {
+        *sum += a * b;
+    }
+}
+
 #[multiversion(targets = "simd")]
 pub fn apply(x: Rows, weights: &[f64], offsets: &[f64]) -> Result<Vec<f64>> {
     let (cols, window) = (x.cols(), weights.len() / x.cols());
@@ -45,18 +52,27 @@ pub fn fit(x: Rows, y: Rows, reach: usize, pool: usize, ridge: f64) -> Result<Ve
     let (cols, window) = (x.cols(), 2 * reach + 1);
     let (square, size) = (window * window, window * window + window);
     let (x_centred, y_centred, mut padded) = (x.centred(), y.centred(), Vec::new());
-    // After a row of zeros, each band's cross-products; then their running totals.
-    let mut totals = vec![0.0; (cols + 1) * size];
+    // Neighbouring windows share their products, so each pair of bands is summed once, by how far apart they are.
+    let width = cols + 2 * reach;
+    let (mut by_lag, mut with_target) = (vec![0.0; window * width], vec![0.0; window * cols]);
     for (row, targets) in x_centred.chunks_exact(cols).zip(y_centred.chunks_exact(cols)) {
         pad(row, reach, &mut padded);
-        for ((sums, near), target) in totals[size..].chunks_exact_mut(size).zip(padded.windows(window)).zip(targets) {
-            for (sums, &factor) in sums.chunks_exact_mut(window).zip(near.iter().chain([target])) {
-                lanes::add_scaled(sums, factor, near);
-            }
+        for lag in 0..window {
+            add_products(&mut by_lag[lag * width..], &padded, &padded[lag..]);
+            add_products(&mut with_target[lag * cols..], targets, &padded[lag..]);
         }
     }
-    for cell in size..totals.len() {
-        totals[cell] += totals[cell - size];
+    // After a row of zeros, the running totals of each band's cross-products.
+    let mut totals = vec![0.0; (cols + 1) * size];
+    for band in 0..cols {
+        let (before, sums) = totals[band * size..].split_at_mut(size);
+        for first in 0..window {
+            for second in 0..window {
+                sums[first * window + second] = by_lag[first.abs_diff(second) * width + band + first.min(second)];
+            }
+            sums[square + first] = with_target[first * cols + band];
+        }
+        lanes::add_scaled(sums, 1.0, before);
     }
     let least = LEAST_VARIANCE * lanes::dot(&x_centred, &x_centred) / cols as f64;
     let mut weights = vec![0.0; window * cols];

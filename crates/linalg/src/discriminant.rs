@@ -7,8 +7,9 @@
 use crate::{linear::Linear, pca::normalize_directions};
 use faer::{
     Conj, Mat, MatRef, Par,
+    diag::Diag,
     dyn_stack::{MemBuffer, MemStack},
-    linalg::{householder, solvers::Qr},
+    linalg::{householder, solvers::Qr, svd},
 };
 use sg_core::{Error, Result, Rows, class_members, ensure, lanes};
 
@@ -93,8 +94,14 @@ fn range(matrix: &Mat<f64>, floor: f64) -> Result<(Mat<f64>, Vec<f64>)> {
 }
 
 fn left_singular(matrix: MatRef<f64>) -> Result<(Mat<f64>, Vec<f64>)> {
-    let svd = matrix.thin_svd().map_err(|_| Error("the decomposition did not converge".into()))?;
-    Ok((svd.U().to_owned(), svd.S().column_vector().iter().copied().collect()))
+    use svd::ComputeSvdVectors::{No, Thin};
+    let (rows, cols) = matrix.shape();
+    let (mut vectors, mut values) = (Mat::zeros(rows, rows.min(cols)), Diag::zeros(rows.min(cols)));
+    let mut scratch = MemBuffer::new(svd::svd_scratch::<f64>(rows, cols, Thin, No, Par::Seq, Default::default()));
+    let scratch = MemStack::new(&mut scratch);
+    svd::svd(matrix, values.as_mut(), Some(vectors.as_mut()), None, Par::Seq, scratch, Default::default())
+        .map_err(|_| Error("the decomposition did not converge".into()))?;
+    Ok((vectors, values.column_vector().iter().copied().collect()))
 }
 
 fn weighting(within: MatRef<f64>, between: MatRef<f64>, method: Method, bands: usize) -> Result<(Mat<f64>, bool)> {

@@ -1,16 +1,15 @@
 //! Partial least squares by the improved kernel algorithm (Dayal and MacGregor, 1997), which never deflates `x`.
 //! One fit gives the model for every number of components.
 
-use crate::{
-    linear::{Linear, affine},
-    shrinkage,
-};
+use crate::{linear::Linear, products::dots, shrinkage};
 use faer::{Mat, Side};
 use multiversion::multiversion;
 use sg_core::{Error, Result, Rows, ensure, lanes, responses};
 
 /// A component with this share of the data's variance, or of the first one's covariance, is rounding.
 const EXHAUSTED: f64 = 1e-22;
+/// Models share a pass over the rows until they have this many outputs between them.
+const OUTPUTS: usize = 32;
 
 /// A model for each of `counts`, and how many components the data allowed; larger counts get that many.
 /// With `classes` above 0 it is PLS-DA, with an output for each class.
@@ -78,14 +77,21 @@ fn through_rows(x: Rows, direction: &[f64]) -> (Vec<f64>, f64) {
 /// PLS-DA decided by LDA on its outputs. Taking the largest output instead can mask a class that lies between two
 /// others, as a middle grade does.
 pub fn decided_by_lda(models: &[Linear], x: Rows, labels: &[f64]) -> Result<Vec<Linear>> {
-    let centred = x.minus(&x.column_means());
-    let decide = |model: &Linear| {
-        let classes = model.offsets.len();
-        let outputs = affine(x.like(&centred), &model.weights, &model.offsets);
-        // The outputs add up to 1, so their covariance needs a trace of shrinkage to be inverted.
-        model.then(&shrinkage::lda(Rows::new(&outputs, classes)?, labels, classes, &[1e-6])?[0])
-    };
-    models.iter().map(decide).collect()
+    let (centred, mut decided) = (x.centred(), Vec::new());
+    for models in models.chunks(OUTPUTS.div_ceil(models.first().map_or(1, |model| model.offsets.len()))) {
+        let classes = models[0].offsets.len();
+        let weights: Vec<f64> = models.iter().flat_map(|model| &model.weights).copied().collect();
+        let all = dots(x.like(&centred), x.like(&weights));
+        for (index, model) in models.iter().enumerate() {
+            let mut outputs = Vec::with_capacity(x.rows() * classes);
+            for row in all.chunks_exact(models.len() * classes) {
+                outputs.extend(row[index * classes..].iter().zip(&model.offsets).map(|(value, offset)| value + offset));
+            }
+            // The outputs add up to 1, so their covariance needs a trace of shrinkage to be inverted.
+            decided.push(model.then(&shrinkage::lda(Rows::new(&outputs, classes)?, labels, classes, &[1e-6])?[0])?);
+        }
+    }
+    Ok(decided)
 }
 
 /// The unit direction in `x` with the most covariance with the responses.
