@@ -31,8 +31,13 @@ impl SavGol {
         for run in unbroken_runs(axis, window) {
             for band in run.clone() {
                 let start = band.saturating_sub(window / 2).clamp(run.start, run.end - window);
+                let offsets = |start: usize, band: usize| axis[start..][..window].iter().map(move |at| at - axis[band]);
+                if starts.last().is_some_and(|&last| offsets(last, band - 1).eq(offsets(start, band))) {
+                    weights.extend_from_within(weights.len() - window..);
+                } else {
+                    weights.extend(fit_weights(&axis[start..][..window], axis[band], order, derivative));
+                }
                 starts.push(start);
-                weights.extend(fit_weights(&axis[start..][..window], axis[band], order, derivative));
             }
         }
         let mut filter = Self { window, starts, weights, blocks: vec![], block_weights: vec![], singles: vec![] };
