@@ -52,7 +52,8 @@ export async function folderTable(folder: string, given: FolderTableOptions = {}
   const { pattern, relativeTo } = checked(folderOptions, given, 'INVALID_OPTION', 'options');
   if (typeof folder !== 'string' || !isFolder(folder)) fail('UNREADABLE_FILE', `${folder} is not a folder`);
   const notes: string[] = [];
-  const files = filesIn(folder).sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  const files = filesIn(folder).sort((a, b) => compare(a.name, b.name));
   const others = files.filter(({ kind }) => kind === 'other').map(({ name }) => name);
   if (others.length > 0) notes.push(`passed over ${counted(others.length, 'file')} of another kind: ${listed(others)}`);
   const entries = files.some(({ kind }) => kind === 'cube') ? cubeEntries(files, notes) : entriesOf(files, notes);

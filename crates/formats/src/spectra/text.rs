@@ -27,7 +27,8 @@ const END_TOLERANCE: f64 = 15.0;
 pub fn text_of(file: &[u8]) -> String {
     let mut bytes = Vec::new();
     decoded(file).read_to_end(&mut bytes).expect("reading from memory cannot fail");
-    String::from_utf8_lossy(&bytes).replace("\r\n", "\n")
+    let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text }
 }
 
 /// The lines that are not blank, with their numbers.
@@ -37,13 +38,16 @@ pub fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 fn cells_of(line: &str) -> Vec<&str> {
     let line = line.trim_matches([' ', '\x1a']);
-    let separator = ["\t", ";", "|", "\",\"", ", "].into_iter().find(|separator| line.contains(separator));
-    let spaced =
-        || line.contains(' ') && line.split_whitespace().all(|cell| value_of(cell.trim_matches('"')).is_some());
+    // Searching for each separator costs more than all the rest, so one pass rules most of them out.
+    let bit = |byte: u8| 1u128 << (byte & 127);
+    let seen = line.bytes().fold(0, |seen, byte| seen | bit(byte));
+    let has = |text: &str| text.bytes().all(|byte| seen & bit(byte) != 0) && line.contains(text);
+    let separator = ["\t", ";", "|", "\",\"", ", "].into_iter().find(|separator| has(separator));
+    let spaced = || has(" ") && line.split_whitespace().all(|cell| value_of(cell.trim_matches('"')).is_some());
     let mut cells: Vec<&str> = match separator {
-        Some(separator) => line.split(separator).collect(),
         None if spaced() => line.split_whitespace().collect(),
-        None => line.split(',').collect(),
+        Some(separator) if separator.len() > 1 => line.split(separator).collect(),
+        _ => line.split([char::from(separator.map_or(b',', |separator| separator.as_bytes()[0]))]).collect(),
     };
     cells.iter_mut().for_each(|cell| *cell = cell.trim().trim_matches('"'));
     cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
@@ -109,10 +113,12 @@ impl Block {
 /// The longest block, and the first line of any other that is too long to be part of a preamble.
 fn find_block(text: &str) -> (Option<Block>, Option<usize>) {
     let (mut longest, mut current, mut rival): (Option<Block>, Option<Block>, _) = (None, None, None);
-    let is_comment = |line: &str| line.starts_with(['#', ';', '%']) || cells_of(line).is_empty();
-    let lines = lines_of(text).filter(|(_, line)| line.len() > LONGEST_LINE || !is_comment(line));
-    for (number, line) in lines.chain([(0, "")]) {
+    let lines = lines_of(text).filter_map(|(number, line)| {
         let cells = if line.len() > LONGEST_LINE { Vec::new() } else { cells_of(line) };
+        let is_comment = line.len() <= LONGEST_LINE && (line.starts_with(['#', ';', '%']) || cells.is_empty());
+        (!is_comment).then_some((number, line, cells))
+    });
+    for (number, line, cells) in lines.chain([(0, "", Vec::new())]) {
         let mut row: Option<Vec<f64>> = cells.iter().map(|cell| value_of(cell)).collect();
         // A separator with nothing after it is how a missing value is written, unless the file breaks off there.
         let ends_blank = line.trim_end_matches(' ').ends_with([',', ';', '\t', '|']) && !text.ends_with(line);
@@ -120,7 +126,7 @@ fn find_block(text: &str) -> (Option<Block>, Option<usize>) {
             row.resize(row.len().max(current.as_ref().map_or(2, |block| block.columns.len())), f64::NAN);
         }
         let could_be_split =
-            line.contains(',') && !line.contains(", ") && !cells.iter().any(|cell| cell.contains(['.', ',']));
+            !cells.iter().any(|cell| cell.contains(['.', ','])) && line.contains(',') && !line.contains(", ");
         let most = if could_be_split { 2 * MOST_COLUMNS } else { MOST_COLUMNS };
         let row = row.filter(|row| (2..=most).contains(&row.len()) && row[0].is_finite());
         if let Some(ended) = current.take_if(|block| row.as_ref().is_none_or(|row| row.len() != block.columns.len())) {
@@ -139,7 +145,7 @@ fn find_block(text: &str) -> (Option<Block>, Option<usize>) {
         block.could_be_split &= could_be_split;
         block.columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
         for (seen, mark) in block.marks.iter_mut().zip(['.', ',']) {
-            *seen |= cells.iter().any(|cell| cell.contains(mark) && !cell.contains('#'));
+            *seen = *seen || cells.iter().any(|cell| cell.contains([mark]) && !cell.contains('#'));
         }
         if block.rows() > MOST_BANDS {
             return (current, None);
