@@ -5,8 +5,10 @@ export function range(count: number): number[] {
 }
 
 export function sum(values: Iterable<number>): number {
+  // An iterator over arrays of several types takes ten times as long as an index.
+  const list = 'length' in values ? (values as unknown as ArrayLike<number>) : [...values];
   let total = 0;
-  for (const value of values) total += value;
+  for (let index = 0; index < list.length; index++) total += list[index];
   return total;
 }
 

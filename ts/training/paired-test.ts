@@ -16,7 +16,8 @@ export function signFlipTest(differences: readonly number[], groups: readonly nu
   let asLarge = 1;
   for (let flip = 0; flip < FLIPS; flip++) {
     let total = 0;
-    for (const part of totals) total += random() < 0.5 ? part : -part;
+    // Arithmetic, since a branch at random is mispredicted half the time.
+    for (let group = 0; group < totals.length; group++) total += totals[group] * (1 - 2 * ((2 * random()) | 0));
     if (Math.abs(total) >= observed) asLarge++;
   }
   return asLarge / (FLIPS + 1);

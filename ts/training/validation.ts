@@ -32,14 +32,15 @@ export interface OutOfFold {
 /** The 95% interval of the mean of `values`, resampling whole groups. */
 export function bootstrapMean(values: readonly number[], groups: readonly number[], seed: number): [number, number] {
   const members = placesByKey(groups);
-  const totals = members.map((rows) => sum(rows.map((row) => values[row])));
+  const totals = Float64Array.from(members, (rows) => sum(rows.map((row) => values[row])));
+  const sizes = Uint32Array.from(members, ({ length }) => length);
   const random = seeded(seed);
   const means = range(RESAMPLES).map(() => {
     let [total, count] = [0, 0];
     for (let draw = 0; draw < members.length; draw++) {
       const group = Math.floor(random() * members.length);
       total += totals[group];
-      count += members[group].length;
+      count += sizes[group];
     }
     return total / count;
   });
