@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { inputTable } from '../../dist/data/inputs.js';
 import { createDataset, train } from '../../dist/index.js';
 import { foldedFor } from '../../dist/model/linear-form.js';
+import { scoreFrames } from '../../dist/model/scoring.js';
 import { collect, expectClose, simulatedSpectra } from '../support/helpers.mjs';
 
 const { axis, values, label, amount } = simulatedSpectra();
@@ -18,24 +19,24 @@ test.each([
   ],
   [[{ step: 'derivative' }, { step: 'pca', components: 5 }], { step: 'lda' }, label, []],
   [[savgol, { step: 'standardize' }], { step: 'svm', c: 1, gamma: 0.01 }, label, ['savgol', 'standardize']],
-])('a large batch gets the answers of single samples: %j', async (steps, estimator, target, left) => {
+])('folding keeps the answers, which do not depend on the batch: %j', async (steps, estimator, target, left) => {
   const recipe = { branches: [{ input: 'spectrum', steps }], estimator };
   const model = await train(createDataset({ inputs: { spectrum: { axis, values } }, target }), {
     recipe,
     validate: false,
   });
-  const stepsFor = async (rows) => {
-    const frames = new Map([['spectrum', inputTable(model.inputs[0], Float64Array.from(rows.flat()))]]);
-    return (await foldedFor(frames, model.open.content)).nodes.flatMap(({ step }) => step ?? []);
-  };
-  expect(await stepsFor(fresh)).toEqual(left);
-  expect(await stepsFor(fresh.slice(0, 10))).toEqual(steps.map(({ step }) => step));
+  const { content } = model.open;
+  const frames = new Map([['spectrum', inputTable(model.inputs[0], Float64Array.from(fresh.flat()))]]);
+  const folded = await foldedFor(frames, content);
+  expect(folded.nodes.flatMap(({ step }) => step ?? [])).toEqual(left);
+  const [fast, plain] = [await scoreFrames(folded, frames, true), await scoreFrames(content, frames, true)];
+  expectClose(fast.answers, plain.answers, 1e-10);
+  expect([...fast.outliers.keys()]).toEqual([...plain.outliers.keys()]);
 
   const answer = (result) => result.p_low ?? result.prediction;
   const singly = [];
   for (const spectrum of fresh) singly.push(await model.predict({ spectrum }));
   const together = await collect(model.predictStream(createDataset({ inputs: { spectrum: { axis, values: fresh } } })));
-  expect(together.map(({ status }) => status)).toEqual(singly.map(({ status }) => status));
-  expectClose(together.map(answer), singly.map(answer), 1e-10);
+  expect(together.map(answer)).toEqual(singly.map(answer));
   await model.close();
 });

@@ -1,6 +1,6 @@
 // A chain of linear steps and a linear estimator, folded into one product.
 
-import { type Frame, type Table, tableOf } from '../data/frame.js';
+import { type Frame, type Table, tableOf, takeFrame } from '../data/frame.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { applyStep, type Fitted } from '../steps/apply.js';
 import { isAffine, stepNamed } from '../steps/registry.js';
@@ -11,8 +11,8 @@ import type { FittedNode, Member, Scorer } from './fitted.js';
 /** So large that the offsets cost a probed weight none of its precision. */
 const PROBE = 2 ** 60;
 const PROBES_AT_ONCE = 128;
-/** Folding costs as much as scoring a row for each column, which a small batch would not win back. */
-const WORTH_FOLDING = { rows: 64, columnsToARow: 16 };
+/** Folding costs as much as scoring a row for each column: about 10 ms at this width, once for each worker. */
+const MOST_COLUMNS = 2048;
 
 /** The scores are `weights * x + offsets`, where x is a spectrum, or its SNV. */
 export interface LinearForm {
@@ -73,12 +73,14 @@ export async function linearFormOf({ nodes, members }: Scorer, spec: SpectrumSpe
 async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>): Promise<Scorer> {
   const { nodes, domains = [] } = scorer;
   const valueAt = async (node: FittedNode): Promise<Value> =>
-    'input' in node ? (frames.get(node.input) as Frame) : applyStep(node, await valueAt(nodes[node.parent]), new Map());
+    'input' in node
+      ? takeFrame(frames.get(node.input) as Frame, [0])
+      : applyStep(node, await valueAt(nodes[node.parent]), new Map());
   const members: Member[] = [];
   for (const member of scorer.members) {
     const tail = tailOf(nodes, member);
-    if (tail?.steps.length) {
-      const table = (await valueAt(nodes[tail.base])) as Table;
+    const table = tail?.steps.length ? ((await valueAt(nodes[tail.base])) as Table) : undefined;
+    if (tail && table && table.cols <= MOST_COLUMNS) {
       const state = { mean: new Float64Array(table.cols), ...(await probed(tail, table)) };
       members.push({ ...member, leaves: [tail.base], estimator: { step: tail.estimator.step, state } });
     } else members.push(member);
@@ -95,17 +97,10 @@ async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>): Prom
 
 const folded = new WeakMap<Scorer, Scorer>();
 
-/**
- * The faster form of `scorer` for a batch. That depends on the batch alone, so not even the last digit of an answer
- * depends on which worker gave it.
- */
+/** The faster form of `scorer`. Single samples get it too, so not even an answer's last digit depends on its batch. */
 export async function foldedFor(frames: Map<string, Frame>, scorer: Scorer): Promise<Scorer> {
   // A step may read more of a cube's pixels than their spectra, such as their superpixels' texture.
-  const suits = (frame: Frame): boolean =>
-    frame.kind === 'table' &&
-    !frame.patches &&
-    !frame.pixels &&
-    frame.rows >= Math.max(WORTH_FOLDING.rows, frame.cols / WORTH_FOLDING.columnsToARow);
+  const suits = (frame: Frame): boolean => frame.kind === 'table' && !frame.patches && !frame.pixels && frame.rows > 0;
   if (![...frames.values()].every(suits)) return scorer;
   if (!folded.has(scorer)) folded.set(scorer, await withFoldedTails(scorer, frames));
   return folded.get(scorer) as Scorer;

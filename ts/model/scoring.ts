@@ -52,7 +52,7 @@ export function planScoring({ nodes, members, classes, domains = [] }: Scorer): 
   return { nodes: planned, members, classes, domains };
 }
 
-async function scoreFrames(
+export async function scoreFrames(
   { nodes, members, classes, domains = [] }: Scorer,
   frames: Map<string, Frame>,
   outliers: boolean,

@@ -1,5 +1,9 @@
 use crate::products::{dots, product, view};
-use sg_core::{Result, Rows, ensure};
+use multiversion::multiversion;
+use sg_core::{Result, Rows, ensure, lanes};
+
+/// Up to here, taking a row at a time is faster than a matrix product, and gives a row the same digits in any batch.
+const FEW_OUTPUTS: usize = 6;
 
 /// `(x - mean) * weights' + offsets`: a projection or a linear model.
 #[derive(Clone)]
@@ -22,10 +26,27 @@ impl Linear {
 pub fn apply(x: Rows, mean: &[f64], weights: &[f64], offsets: &[f64]) -> Result<Vec<f64>> {
     let fits = mean.len() == x.cols() && weights.len() == offsets.len() * x.cols();
     ensure!(fits, "the model was fitted on {} columns, and is given {}", mean.len(), x.cols());
+    if offsets.len() <= FEW_OUTPUTS {
+        return Ok(row_by_row(x, mean, x.like(weights), offsets));
+    }
     if mean.iter().all(|&centre| centre == 0.0) {
         return Ok(affine(x, weights, offsets));
     }
     Ok(affine(x.like(&x.minus(mean)), weights, offsets))
+}
+
+#[multiversion(targets = "simd")]
+fn row_by_row(x: Rows, mean: &[f64], weights: Rows, offsets: &[f64]) -> Vec<f64> {
+    let (mut out, mut centred) = (Vec::with_capacity(x.rows() * offsets.len()), vec![0.0; x.cols()]);
+    for row in x.iter() {
+        for ((centred, value), centre) in centred.iter_mut().zip(row).zip(mean) {
+            *centred = value - centre;
+        }
+        for (weights, offset) in weights.iter().zip(offsets) {
+            out.push(lanes::dot(&centred, weights) + offset);
+        }
+    }
+    out
 }
 
 /// `x * weights' + offsets`, for `weights` with a row as wide as `x` for each offset.
