@@ -1,6 +1,8 @@
-// Times every command and public function at two sizes, ten times apart, and flags what grows faster than its job needs.
-// Times are processor time on one thread. Usage: node bench/sweep.mjs [PATTERN OF "NAME / SHAPE"]
-import { callCases } from './sweep/calls.mjs';
+// Times every command and public function at two sizes, ten times apart, beside Python, and flags what is slower or
+// grows faster than its job needs. Times are processor time on one thread. Unlike run.mjs, it compares no results.
+// Usage: node bench/sweep.mjs [PATTERN OF "NAME / SHAPE"]
+import { installPeers } from './peer.mjs';
+import { callCases, endPeer } from './sweep/calls.mjs';
 import { commandCases } from './sweep/commands.mjs';
 
 /** The small size, and the side that grows tenfold. A case names one as `tall`, or `tall^2` if its job is quadratic. */
@@ -21,20 +23,35 @@ const SHAPES = {
 const SLACK = 0.3;
 /** Below this, growth shows only which cache the input fits in. */
 const LEAST_MS = 50;
+/** A peer is stopped once it has taken this much longer than us. */
+const PEER_LIMIT = { times: 4, ms: 1000 };
 
 const pattern = new RegExp(process.argv[2] ?? '');
 const print = (name, ...cells) => console.log(name.padEnd(36) + cells.map((cell) => cell.padStart(10)).join(''));
 const short = (value) => String(Number(value.toPrecision(3)));
 
-print('work / shape', 'small ms', 'large ms', 'power');
-for (const { name, shapes, time } of [...callCases, ...commandCases]) {
+const ratio = (ms, peer) => (peer ? `${peer.finished ? '' : '>'}${short(peer.ms / ms)}x` : '');
+
+installPeers();
+print('work / shape', 'small ms', 'large ms', 'power', 'small', 'large');
+for (const { name, shapes, time, timePeer } of [...callCases, ...commandCases]) {
   for (const [kind, power = 1] of shapes.split(' ').map((shape) => shape.split('^'))) {
     if (!pattern.test(`${name} / ${kind}`)) continue;
     const [shape, side] = SHAPES[kind];
-    const [small, large] = [await time(shape), await time({ ...shape, [side]: 10 * shape[side] })];
+    const runs = [];
+    for (const sized of [shape, { ...shape, [side]: 10 * shape[side] }]) {
+      const ms = await time(sized);
+      runs.push({ ms, peer: await timePeer(sized, Math.ceil(PEER_LIMIT.times * ms + PEER_LIMIT.ms)) });
+    }
+    const [small, large] = runs.map(({ ms }) => ms);
     const growth = Math.log10(large / small);
-    const steep = large > LEAST_MS && !(growth <= Number(power) + SLACK);
-    print(`${name} / ${kind}`, short(small), short(large), growth.toFixed(2), steep ? 'STEEP' : '');
-    if (steep) process.exitCode = 1;
+    const flags = [
+      large > LEAST_MS && !(growth <= Number(power) + SLACK) ? 'STEEP' : '',
+      runs.some(({ ms, peer }) => peer?.ms < ms) ? 'SLOWER' : '',
+    ].filter(Boolean);
+    const ratios = runs.map(({ ms, peer }) => ratio(ms, peer));
+    print(`${name} / ${kind}`, short(small), short(large), growth.toFixed(2), ...ratios, ...flags);
+    if (flags.length > 0) process.exitCode = 1;
   }
 }
+endPeer();

@@ -1,6 +1,9 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
 import { createDataset, loadModel, readDataset, summarize, train } from '../../dist/index.js';
 import * as k from '../../dist/kernels/index.js';
 import { getOrAdd, range } from '../../dist/support/lists.js';
+import { peerCommand, peerEnvironment } from '../peer.mjs';
 import { simulatedSpectra } from '../simulated.mjs';
 import { disc, joined, nameOf, table } from './inputs.mjs';
 
@@ -98,6 +101,20 @@ async function cpuOf(call) {
   }
 }
 
+let python;
+
+async function ask(request) {
+  if (!python) {
+    const [program, ...args] = peerCommand('sweep_calls.py');
+    const child = spawn(program, args, { env: peerEnvironment, stdio: ['pipe', 'pipe', 'inherit'] });
+    python = { input: child.stdin, answers: createInterface(child.stdout)[Symbol.asyncIterator]() };
+  }
+  python.input.write(`${JSON.stringify(request)}\n`);
+  return JSON.parse((await python.answers.next()).value);
+}
+
+export const endPeer = () => python?.input.end();
+
 export const callCases = [
   ...CALLS.map(([name, shapes, call, prepare]) => ({
     name,
@@ -107,6 +124,12 @@ export const callCases = [
       const prepared = await prepare?.(inputs);
       return cpuOf(() => call(inputs, prepared));
     },
+    timePeer: (shape, limit) =>
+      ask({
+        name,
+        limit,
+        ...(name.startsWith('read') ? { paths: [prepare({ shape })].flat() } : { table: table(shape) }),
+      }),
   })),
   ...PHOTO_CALLS.map(([name, call]) => ({
     name,
@@ -115,5 +138,6 @@ export const callCases = [
       const photo = getOrAdd(made, rows, () => disc(rows));
       return cpuOf(() => call(photo));
     },
+    timePeer: ({ rows }, limit) => ask({ name, limit, side: made.get(rows).width }),
   })),
 ];

@@ -2,23 +2,24 @@ import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLI } from '../measure.mjs';
+import { peerCommand, peerEnvironment } from '../peer.mjs';
 import { cube, FOLDER, files, joined, nameOf, once, photos, table, workbook } from './inputs.mjs';
 
 const LIMIT_MS = 40_000;
 const PRINT_CPU =
   'data:text/javascript,process.on("exit",()=>{const{user,system}=process.cpuUsage();console.error((user+system)/1e3)})';
 
-/** The processor time of a whole command in ms, or Infinity if it ran past the limit. */
-function cpuOf(args) {
-  const { status, stderr, error } = spawnSync(
-    process.execPath,
-    ['--import', PRINT_CPU, CLI, ...args, '--threads', '1'],
-    { encoding: 'utf8', stdio: ['ignore', 'ignore', 'pipe'], timeout: LIMIT_MS, killSignal: 'SIGKILL' },
-  );
+/** The processor time in ms that a process prints last, or Infinity if it ran past the limit. */
+function cpuOfProcess([program, ...args], timeout, env) {
+  const options = { encoding: 'utf8', stdio: ['ignore', 'ignore', 'pipe'], timeout, killSignal: 'SIGKILL', env };
+  const { status, stderr, error } = spawnSync(program, args, options);
   if (error?.code === 'ETIMEDOUT') return Infinity;
   if (status !== 0) throw new Error(`${args.join(' ')}: ${stderr}`);
   return Number(stderr.trim().split('\n').at(-1));
 }
+
+const cpuOf = (args) =>
+  cpuOfProcess([process.execPath, '--import', PRINT_CPU, CLI, ...args, '--threads', '1'], LIMIT_MS);
 
 const out = (extension) => join(FOLDER, `out.${extension}`);
 const training = (shape, recipe, target) => ['train', table(shape), '--target', target, '--recipe', recipe, '--out'];
@@ -77,8 +78,31 @@ const COMMANDS = [
   ],
 ];
 
+/** The arguments of peers/sweep_commands.py. run.mjs has the peers of `auto` and `map`; reports have none. */
+const PEERS = {
+  inspect: (shape) => ['inspect', table(shape)],
+  'inspect xlsx': (shape) => ['inspect', workbook(shape)],
+  'inspect folder': (shape) => ['table', files(shape)],
+  table: (shape) => ['table', files(shape)],
+  measure: (shape) => ['measure', photos(shape)],
+  'train pls': (shape) => ['train', table(shape), 'grade'],
+  'train pls numbers': (shape) => ['train', table(shape), 'fat'],
+  'train pls groups': (shape) => ['train', table(shape), 'grade'],
+  'predict files': (shape) => ['predict', files(shape)],
+  'predict xlsx': (shape) => ['predict', workbook(shape)],
+  'predict specimens': (shape) => ['specimens', table(shape)],
+  evaluate: (shape) => ['evaluate', table(shape)],
+  'evaluate joined': (shape) => ['evaluate', ...joined(shape)],
+  explain: (shape) => ['explain', table(shape)],
+};
+
 export const commandCases = COMMANDS.map(([name, shapes, args]) => ({
   name,
   shapes,
   time: (shape) => cpuOf(args(shape)),
+  timePeer(shape, limit) {
+    if (!PEERS[name] || limit === Infinity) return undefined;
+    const ms = cpuOfProcess(peerCommand('sweep_commands.py', ...PEERS[name](shape)), limit, peerEnvironment);
+    return { ms: Math.min(ms, limit), finished: ms < limit };
+  },
 }));
