@@ -20,10 +20,17 @@ def read_folder(folder):
     return paths, np.array([np.loadtxt(path, delimiter=",")[:, 1] for path in paths])
 
 
+def snv(x):
+    return (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True)
+
+
+def interval(losses):
+    return np.quantile([np.random.choice(losses, len(losses)).mean() for _ in range(2000)], [0.025, 0.975])
+
+
 def scores(x):
     """As from a saved model that is linear after SNV. Its weights do not change the time."""
-    scaled = (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True)
-    odds = np.exp(scaled @ np.eye(x.shape[1], 3))
+    odds = np.exp(snv(x) @ np.eye(x.shape[1], 3))
     return pd.DataFrame(odds / odds.sum(1, keepdims=True))
 
 
@@ -50,26 +57,42 @@ def measure(path):
 
 
 def train(path, target):
-    """Nested PLS with ikpls, over three derivatives and 20 counts of components."""
+    """What `--recipe pls` does: look for replicates, nest a search of derivatives and components, and bootstrap."""
     from ikpls.numpy import PLS
     from scipy.signal import savgol_filter
+    from sklearn.decomposition import PCA
+    from sklearn.neighbors import NearestNeighbors
 
     rows, x = read(path)
     y = (pd.get_dummies(rows.grade) if target == "grade" else rows[[target]]).to_numpy(float)
-    scaled = (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True)
+    scaled = snv(x)
+    for view in (x, scaled, *(PCA(8).fit(each[:400]).transform(each) for each in (x, scaled))):
+        NearestNeighbors(n_neighbors=min(129, len(view)), algorithm="brute").fit(view).kneighbors(view)
     views = [savgol_filter(scaled, 11, 2, order) for order in range(3)]
 
-    def errors(view, fitted, held):
+    def losses(view, fitted, held):
+        """For each count of components and held-out row. Classes are decided by LDA on the outputs."""
         model = PLS(scale_X=False, scale_Y=False)
         model.fit(view[fitted], y[fitted], 20)
-        return ((model.predict(view[held]) - y[held]) ** 2).sum((1, 2))
+        answers = model.predict(view[held])
+        if target != "grade":
+            return ((answers - y[held]) ** 2).sum(2)
+        outputs, shares = model.predict(view[fitted]), y[fitted] / y[fitted].sum(0)
+        centres = shares.T @ outputs
+        within = outputs - y[fitted] @ centres
+        weights = np.linalg.solve(within.mT @ within / len(fitted) + 1e-8 * np.eye(y.shape[1]), centres.mT)
+        logits = answers @ weights - (centres.mT * weights).sum(1, keepdims=True) / 2
+        logits -= logits.max(2, keepdims=True)
+        return np.log(np.exp(logits).sum(2)) - (logits * y[held]).sum(2)
 
-    everyone = np.arange(len(x))
+    everyone, held_out = np.arange(len(x)), []
     for outer in range(6):
         own = everyone[everyone % 5 != outer]
         folds = [np.arange(len(own)) % 5 == fold for fold in range(5)]
-        best = min(views, key=lambda view: sum(errors(view, own[~fold], own[fold]) for fold in folds).min())
-        print(errors(best, own, everyone[outer::5]).min())
+        totals = np.array([sum(losses(view, own[~fold], own[fold]).sum(1) for fold in folds) for view in views])
+        view, count = divmod(totals.argmin(), 20)
+        held_out.append(losses(views[view], own, everyone[outer::5])[count])
+    print(interval(np.concatenate(held_out[:5])))
 
 
 def predict(path):
@@ -86,8 +109,7 @@ def evaluate(*paths):
 
     rows, x = read(*paths)
     truth, predicted = pd.factorize(rows.grade)[0], scores(x).to_numpy().argmax(1)
-    draws = [np.random.choice(truth == predicted, len(x)).mean() for _ in range(1000)]
-    print(classification_report(truth, predicted, zero_division=0), np.quantile(draws, [0.025, 0.975]))
+    print(classification_report(truth, predicted, zero_division=0), interval(truth == predicted))
 
 
 def explain(path):

@@ -3,9 +3,9 @@ import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { splitPart } from '../data/file-kind.js';
 import type { Model } from '../model/model.js';
-import { fileStamp } from '../runtime/file-stamp.js';
 import { type Job, Journal } from '../runtime/journal.js';
 import { faultOf } from '../support/errors.js';
+import { fileStamp } from '../support/file-stamp.js';
 import { packageVersion } from '../support/package.js';
 import { warn } from './terminal.js';
 

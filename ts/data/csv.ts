@@ -1,6 +1,7 @@
 import { callNative, native, TableReader } from '../native/addon.js';
-import type { TableBatch } from '../native/binding.js';
+import type { Sheet, TableBatch } from '../native/binding.js';
 import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
+import { lastReading } from '../support/file-stamp.js';
 import { folded, listed } from '../support/text.js';
 import { describeType, isFolder, readLimited, splitPart, typeOfFile } from './file-kind.js';
 import { axisColumn, hasSamplesInColumns, plainlyInRows } from './orientation.js';
@@ -10,6 +11,9 @@ const ROWS_TO_ORIENT = 200;
 const LONGEST_NAME_SHOWN = 60;
 
 export type { TableBatch };
+
+/** `inspect` opens a table twice, and unpacking a sheet is most of reading it. */
+const lastSheet = lastReading<Sheet>();
 
 type Reader = InstanceType<typeof TableReader>;
 
@@ -153,7 +157,7 @@ export class CsvFile {
     const type = typeOfFile(file);
     if (type.format === 'xlsx') {
       const workbook = readLimited(file, 'a workbook', MOST_WORKBOOK_MEGABYTES);
-      const { name, text, others } = this.#named(() => native.readSheet(workbook, part));
+      const { name, text, others } = this.#named(() => lastSheet(file, () => native.readSheet(workbook, part), part));
       if (others.length > 0)
         this.notes.push(`read the sheet "${name}" of ${file}, not ${listed(others)}; write ${file}#SHEET for another`);
       this.#lineName = 'row';

@@ -1,5 +1,5 @@
 import { fail, raise } from '../support/errors.js';
-import { numbered, range } from '../support/lists.js';
+import { extent, numbered, range } from '../support/lists.js';
 import { counted, folded, listed } from '../support/text.js';
 import { describeAxis } from './axis.js';
 import { describeGrading, withGrades } from './grading.js';
@@ -112,10 +112,13 @@ export function sortedRows(given: Samples, named: ColumnRoles): SortedRows {
     (row) => blank?.[row] === '' && !['UNMATCHED_ID', 'BAD_TABLE'].includes(all.faults[row]?.code ?? ''),
   );
   const leftOut = new Set([...unmatched, ...unlabelled]);
-  const usable = takeSamples(
-    all,
-    rows.filter((row) => !leftOut.has(row)),
-  );
+  const usable =
+    leftOut.size === 0
+      ? all
+      : takeSamples(
+          all,
+          rows.filter((row) => !leftOut.has(row)),
+        );
   return { all, roles, unmatched, unlabelled, usable };
 }
 
@@ -148,8 +151,9 @@ export function describeInput(spec: InputSpec): string {
 }
 
 function describeTarget({ name, task, classes, values, ordered }: Target): string {
-  if (task === 'regress')
-    return `target "${name}": ${values.length} numbers from ${values.reduce((a, b) => Math.min(a, b))} to ${values.reduce((a, b) => Math.max(a, b))}`;
-  const sizes = classes.map((label, place) => `${label} (${values.filter((value) => value === place).length})`);
+  if (task === 'regress') return `target "${name}": ${values.length} numbers from ${extent(values).join(' to ')}`;
+  const counts = classes.map(() => 0);
+  for (const place of values) counts[place]++;
+  const sizes = classes.map((label, place) => `${label} (${counts[place]})`);
   return `target "${name}": ${ordered ? 'ordered ' : ''}classes ${listed(sizes, 20)}`;
 }

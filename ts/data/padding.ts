@@ -15,6 +15,7 @@ const FEW_BANDS = 0.05;
 
 /** How many bands to cut from one end, given each row's padding there. A lone row's is that row's fault. */
 function cutFor(padding: Uint32Array, bands: number): number {
+  if (!padding.some((length) => length > 0)) return 0;
   const longestFirst = padding
     .filter((length) => length < bands)
     .sort()

@@ -1,4 +1,5 @@
 import type { Fault } from '../support/errors.js';
+import { concatenated } from '../support/lists.js';
 import type { CubeSource } from './cube/source.js';
 import { stackFrames, takeFrame } from './frame.js';
 import type { Input, SpectrumSpec } from './inputs.js';
@@ -46,9 +47,9 @@ export function stackSamples(parts: readonly Samples[]): Samples {
   const [first] = parts;
   if (parts.length === 1) return first;
   return {
-    ids: parts.flatMap((part) => part.ids),
-    places: parts.flatMap((part) => part.places),
-    faults: parts.flatMap((part) => part.faults),
+    ids: concatenated(parts.map((part) => part.ids)),
+    places: concatenated(parts.map((part) => part.places)),
+    faults: concatenated(parts.map((part) => part.faults)),
     inputs: first.inputs.map(({ spec }, place) => ({
       spec,
       frame: stackFrames(parts.map((part) => part.inputs[place].frame)),
@@ -59,9 +60,9 @@ export function stackSamples(parts: readonly Samples[]): Samples {
       return [
         {
           name,
-          texts: same.flatMap((c) => c.texts),
-          numbers: same.flatMap((c) => c.numbers),
-          places: same.flatMap((c) => c.places),
+          texts: concatenated(same.map((c) => c.texts)),
+          numbers: concatenated(same.map((c) => c.numbers)),
+          places: concatenated(same.map((c) => c.places)),
         },
       ];
     }),

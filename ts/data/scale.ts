@@ -2,7 +2,7 @@
 import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
 import { type Fault, fail } from '../support/errors.js';
-import { quantile, range } from '../support/lists.js';
+import { extent, range } from '../support/lists.js';
 import { counted } from '../support/text.js';
 import type { Input, Quantity, Scale, SpectrumSpec } from './inputs.js';
 import type { Samples } from './samples.js';
@@ -70,21 +70,23 @@ function paddedRows(spectra: Matrix): (row: number) => boolean {
 function scaleOf(spectra: Matrix, sizes: Float64Array): Scale | undefined {
   const rows = range(spectra.rows).filter((row) => sizes[row] > 0);
   if (rows.length === 0 || !sizes.every(Number.isFinite)) return undefined;
-  const profile = Array.from(
-    probesOf(spectra.cols),
-    (band) => rows.reduce((sum, row) => sum + spectra.data[row * spectra.cols + band] / sizes[row], 0) / rows.length,
-  );
-  const kept = rows.map((row) => sizes[row]);
+  const [{ data, cols }, probes] = [spectra, probesOf(spectra.cols)];
+  const sums = new Float64Array(probes.length);
+  for (const row of rows)
+    for (let probe = 0; probe < probes.length; probe++) sums[probe] += data[row * cols + probes[probe]] / sizes[row];
+  const profile = Array.from(sums, (sum) => sum / rows.length);
   return {
-    sizes: [quantile(kept, 0), quantile(kept, 1)],
+    sizes: extent(rows.map((row) => sizes[row])),
     profile,
-    leastLikeness: quantile(measured(spectra, profile).likenesses, 0),
+    leastLikeness: extent(measured(spectra, profile).likenesses)[0],
     zeroEnds: rows.some(paddedRows(spectra)),
   };
 }
 
 /** Fails if several rows are far larger than several others, or their mirror images. One such row is an outlier. */
 function checkOneScale(name: string, spectra: Matrix, { sizes, likenesses }: Measures, places: string[]): void {
+  const [least, most] = extent(sizes);
+  if (most <= TWO_SCALES.gap * least && extent(likenesses)[0] >= -MIRRORED.likeness) return;
   const order = range(sizes.length)
     .filter((row) => sizes[row] > 0)
     .sort((a, b) => sizes[a] - sizes[b]);

@@ -1,8 +1,8 @@
 // The spectra in one file: an instrument's own, or a table of them.
-import { statSync } from 'node:fs';
-import { rowOf } from '../kernels/matrix.js';
+import { rowOf, toArray } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
+import { lastReading } from '../support/file-stamp.js';
 import { counted } from '../support/text.js';
 import type { Bands } from './axis.js';
 import { CsvFile } from './csv.js';
@@ -40,7 +40,7 @@ function instrumentSpectra(bytes: Uint8Array, name: string): Spectrum[] {
     const { spectra, choice } = native.readSpectra(bytes);
     let header: number[] = [];
     const withHeader = ({ axis, ...spectrum }: (typeof spectra)[number]): Spectrum => {
-      if (axis) header = Array.from(axis);
+      if (axis) header = toArray(axis);
       return { header, choice, ...spectrum };
     };
     return spectra.map(withHeader);
@@ -74,16 +74,7 @@ export function partPath(path: string, index: number, count: number): string {
 }
 
 /** The rows of a table tend to name a file's spectra one after the other. */
-let lastSeveral: { version: string; spectra: WeakRef<Spectrum[]> } | undefined;
-
-function severalIn(path: string): Spectrum[] {
-  const { ino, size, mtimeMs } = statSync(path);
-  const version = `${path} ${ino} ${size} ${mtimeMs}`;
-  const kept = lastSeveral?.version === version ? lastSeveral.spectra.deref() : undefined;
-  const spectra = kept ?? readSpectraFile(path).spectra;
-  lastSeveral = { version, spectra: new WeakRef(spectra) };
-  return spectra;
-}
+const lastSeveral = lastReading<Spectrum[]>();
 
 export function readSpectrumBytes(bytes: Buffer): Spectrum {
   if (bytes.length > MOST_MEGABYTES << 20) fail('BAD_SPECTRUM', `a file of spectra may take ${MOST_MEGABYTES} MB`);
@@ -96,7 +87,8 @@ export function readSpectrumBytes(bytes: Buffer): Spectrum {
 /** `path` is a file of one spectrum, or `FILE#N`. */
 export function readSpectrumFile(path: string): Spectrum {
   const [file, part] = splitPart(path);
-  const spectra = part === undefined ? readSpectraFile(file).spectra : severalIn(file);
+  const spectra =
+    part === undefined ? readSpectraFile(file).spectra : lastSeveral(file, () => readSpectraFile(file).spectra);
   const held = `${file} holds ${counted(spectra.length, 'spectrum', 'spectra')}`;
   if (part === undefined && spectra.length > 1) fail('BAD_SPECTRUM', `${held}; name one, as in ${file}#1`);
   return spectra[Number(part ?? 1) - 1] ?? fail('BAD_SPECTRUM', `${held}, and none is number "${part}"`);

@@ -1,5 +1,5 @@
 // One spectrum, from memory or from a file, on its way to an input's axis.
-import { isList, toVector, type Vector } from '../kernels/matrix.js';
+import { isList, toArray, toVector, type Vector } from '../kernels/matrix.js';
 import { reflectance } from '../kernels/spectra.js';
 import { fail, within } from '../support/errors.js';
 import { range, sameItems } from '../support/lists.js';
@@ -11,6 +11,14 @@ import { readSpectrumBytes, readSpectrumFile, type Spectrum } from './spectrum-f
 /** Values with their axis, bare values in the training data's column order, or a file's path or Buffer. */
 export type SpectrumSource = { axis?: Vector; values: Vector; unit?: string } | Vector | string;
 
+let lastNumbers: number[] = [];
+
+/** The same array each time, so that `placed` need not compare it. */
+function bandNumbers(count: number): number[] {
+  if (lastNumbers.length !== count) lastNumbers = range(count);
+  return lastNumbers;
+}
+
 export function readSpectrum(source: SpectrumSource): Spectrum {
   if (source === '') fail('MISSING_INPUT', 'no spectrum file is named');
   if (typeof source === 'string') return readSpectrumFile(source);
@@ -20,14 +28,14 @@ export function readSpectrum(source: SpectrumSource): Spectrum {
     Vector | string
   >;
   const numbers = toVector(values, "a spectrum's values");
-  const header = axis ? Array.from(toVector(axis, "a spectrum's axis")) : range(numbers.length);
+  const header = axis ? toArray(toVector(axis, "a spectrum's axis")) : bandNumbers(numbers.length);
   if (header.length !== numbers.length)
     fail('BAD_SPECTRUM', `the axis has ${header.length} bands and there are ${numbers.length} values`);
   return { header, values: numbers, unit };
 }
 
 /** Spectra that come one at a time mostly share an axis. */
-const lastPlacements = new WeakMap<SpectrumSpec, Bands & { placement: Placement }>();
+const lastPlacements = new WeakMap<SpectrumSpec, Bands & { placement: Placement; takesAll: boolean }>();
 
 /** A new array with the spectrum's value at each band of `spec`, or NaN. `unit` is for a spectrum that states none. */
 export function placed(spec: SpectrumSpec, spectrum: Spectrum, unit?: string): Float64Array {
@@ -35,9 +43,11 @@ export function placed(spec: SpectrumSpec, spectrum: Spectrum, unit?: string): F
   const given = { header: spectrum.header, unit: spectrum.unit ?? unit };
   let last = lastPlacements.get(spec);
   if (!last || last.unit !== given.unit || !sameItems(last.header, given.header)) {
-    last = { ...given, placement: locateBands(spec, given) };
+    const placement = locateBands(spec, given);
+    last = { ...given, placement, takesAll: sameItems(placement.places, range(given.header.length)) };
     lastPlacements.set(spec, last);
   }
+  if (last.takesAll) return regridded(spec, last.placement, spectrum.values.slice());
   const { places } = last.placement;
   const values = new Float64Array(places.length);
   for (let band = 0; band < places.length; band++) values[band] = spectrum.values[places[band]];

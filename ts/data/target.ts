@@ -1,5 +1,5 @@
 import { fail } from '../support/errors.js';
-import { groupBy, range } from '../support/lists.js';
+import { argmax, groupBy, placesByKey } from '../support/lists.js';
 import { folded, listed } from '../support/text.js';
 import type { Column } from './samples.js';
 
@@ -24,7 +24,7 @@ export interface Target extends Outcome {
 }
 
 export function takeTarget(target: Target, rows: readonly number[]): Target {
-  return { ...target, values: Float64Array.from(rows, (row) => target.values[row]) };
+  return { ...target, values: new Float64Array(rows.map((row) => target.values[row])) };
 }
 
 /** Equal for two ways of writing one label: `Fresh` and `fresh `, or `1` and `1.0`. */
@@ -68,21 +68,20 @@ export function numbersOf({ name, texts, numbers, places }: Column, otherRemedy:
       'BAD_TARGET',
       `${places[row]}: "${name}" holds "${texts[row]}", which is not a number; correct it or leave it blank${otherRemedy}`,
     );
-  return Float64Array.from(numbers);
+  return new Float64Array(numbers);
 }
 
 /** Each cell's place in `classes`, or -1. */
 export function classPlaces({ texts, numbers }: Column, classes: readonly string[]): Float64Array {
   const exact = new Map(classes.map((label, place) => [label, place]));
   const loose = new Map(classes.map((label, place) => [labelKey(label), place]));
-  return Float64Array.from(texts, (text, row) => exact.get(text) ?? loose.get(labelKey(text, numbers[row])) ?? -1);
+  return new Float64Array(texts.map((text, row) => exact.get(text) ?? loose.get(labelKey(text, numbers[row])) ?? -1));
 }
 
 /** Each class under its commonest spelling, in natural order. */
 export function classesIn({ texts, numbers }: Column): string[] {
-  const spellings = groupBy(range(texts.length), (row) => labelKey(texts[row], numbers[row]));
-  const commonest = (rows: number[]): string =>
-    [...groupBy(rows, (row) => texts[row])].sort(([, a], [, b]) => b.length - a.length)[0][0];
+  const spellings = groupBy(placesByKey(texts), ([row]) => labelKey(texts[row], numbers[row]));
+  const commonest = (rows: number[][]): string => texts[rows[argmax(rows.map(({ length }) => length))][0]];
   const labels = [...spellings].map(([key, rows]) => (/^-?\d+$/.test(key) ? key : commonest(rows)));
   return labels.sort((a, b) => Number(a) - Number(b) || a.localeCompare(b, 'en', { numeric: true }));
 }

@@ -31,6 +31,13 @@ export function toVector(values: Vector, what: string): Float64Array {
   return vector;
 }
 
+/** `Array.from`, which is ten times slower. */
+export function toArray(values: Float64Array): number[] {
+  const numbers = new Array<number>(values.length);
+  for (let index = 0; index < values.length; index++) numbers[index] = values[index];
+  return numbers;
+}
+
 /** Shares memory with a Float64Array. A flat array is split into rows of `cols`, or else is one row. */
 export function toMatrix(given: MatrixLike, what: string, cols?: number): Matrix {
   if (typeof given !== 'object' || given === null) fail('INVALID_INPUT', `${what} must be a matrix of numbers`);

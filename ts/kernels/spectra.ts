@@ -12,11 +12,12 @@ export interface OutputOption<Values = Float64Array> {
 
 function output<Values extends Float64Array | Float32Array>(
   out: Values | undefined,
-  Type: new (length: number) => Values,
+  Type: { new (buffer: ArrayBuffer): Values; BYTES_PER_ELEMENT: number },
   length: number,
 ): Values {
   if (out === undefined) {
-    const fresh = new Type(length);
+    // Every kernel fills its output, so zeroing it first would be a wasted pass.
+    const fresh = new Type(Buffer.allocUnsafeSlow(length * Type.BYTES_PER_ELEMENT).buffer);
     if (fresh.byteLength >= LARGE_BYTES) native.preferHugePages(new Uint8Array(fresh.buffer));
     return fresh;
   }
@@ -28,11 +29,16 @@ function checkApart(out: ArrayBufferView, input: ArrayBufferView): void {
   if (out.buffer === input.buffer) fail('INVALID_INPUT', 'out must not share its buffer with the input');
 }
 
-/** The input's values in the output array, for a kernel that works in place. `out` may be the input's own array. */
-function copyTo(spectra: MatrixLike, out: Float64Array | undefined): Matrix {
-  const { data: input, rows, cols } = toMatrix(spectra, 'spectra');
+/** Runs a kernel that changes each value where it lies. `out` may be the input's own array. */
+function rewritten(
+  { data: input, rows, cols }: Matrix,
+  out: Float64Array | undefined,
+  kernel: (source: Float64Array | undefined, out: Float64Array) => void,
+): Matrix {
   const data = output(out, Float64Array, input.length);
-  if (data !== input) data.set(input);
+  const overlaps = out !== undefined && out.buffer === input.buffer;
+  if (overlaps && data !== input) data.set(input);
+  kernel(overlaps ? undefined : input, data);
   return { data, rows, cols };
 }
 
@@ -41,11 +47,10 @@ export function reflectance(spectra: MatrixLike, white: Vector, dark?: Vector, {
   const references = [white, dark ?? new Float64Array(white.length)].map((values) =>
     toVector(values, 'a reference').slice(),
   );
-  const result = copyTo(spectra, out);
-  if (white.length !== result.cols)
-    fail('INVALID_INPUT', `the spectra have ${result.cols} bands and the white reference ${white.length}`);
-  native.reflectance(result.data, references[0], references[1]);
-  return result;
+  const x = toMatrix(spectra, 'spectra');
+  if (white.length !== x.cols)
+    fail('INVALID_INPUT', `the spectra have ${x.cols} bands and the white reference ${white.length}`);
+  return rewritten(x, out, (source, data) => native.reflectance(source, data, references[0], references[1]));
 }
 
 export interface SavgolOptions extends OutputOption {
@@ -77,33 +82,28 @@ export function savgol(
 
 /** Standard normal variate. A flat spectrum becomes NaN. */
 export function snv(spectra: MatrixLike, { out }: OutputOption = {}): Matrix {
-  const result = copyTo(spectra, out);
-  native.snv(result.data, result.cols);
-  return result;
+  const x = toMatrix(spectra, 'spectra');
+  return rewritten(x, out, (source, data) => native.snv(source, data, x.cols));
 }
 
 /** Multiplicative scatter correction against `reference`, usually the training mean. A flat spectrum becomes NaN. */
 export function msc(spectra: MatrixLike, reference: Vector, { out }: OutputOption = {}): Matrix {
   const target = toVector(reference, 'reference').slice();
-  const result = copyTo(spectra, out);
-  if (target.length !== result.cols)
-    fail('INVALID_INPUT', `the spectra have ${result.cols} bands and the reference ${target.length}`);
-  native.msc(result.data, target);
-  return result;
+  const x = toMatrix(spectra, 'spectra');
+  if (target.length !== x.cols)
+    fail('INVALID_INPUT', `the spectra have ${x.cols} bands and the reference ${target.length}`);
+  return rewritten(x, out, (source, data) => native.msc(source, data, target));
 }
 
 /** Each spectrum at unit length. One of all zeros becomes NaN. */
 export function l2(spectra: MatrixLike, { out }: OutputOption = {}): Matrix {
-  const result = copyTo(spectra, out);
-  native.l2(result.data, result.cols);
-  return result;
+  const x = toMatrix(spectra, 'spectra');
+  return rewritten(x, out, (source, data) => native.l2(source, data, x.cols));
 }
 
 /** `-log10`, and NaN where a value is not above 0. */
 export function absorbance(spectra: MatrixLike, { out }: OutputOption = {}): Matrix {
-  const result = copyTo(spectra, out);
-  native.absorbance(result.data);
-  return result;
+  return rewritten(toMatrix(spectra, 'spectra'), out, native.absorbance);
 }
 
 /** From the ascending axis `from` to the bands `to`, by a cubic through the nearest bands, or a line where steps are uneven. */

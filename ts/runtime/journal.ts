@@ -8,7 +8,7 @@ import type { Frame } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
 import type { Scored } from '../model/scoring.js';
 import { fail, messageOf } from '../support/errors.js';
-import { fileStamp } from './file-stamp.js';
+import { fileStamp } from '../support/file-stamp.js';
 
 /** Before each record, its length and its checksum. */
 const PREFIX_BYTES = 8;

@@ -19,6 +19,16 @@ export function argmax(values: ArrayLike<number>): number {
   return best;
 }
 
+/** The least and the greatest. */
+export function extent(values: ArrayLike<number>): [number, number] {
+  let [least, most] = [Infinity, -Infinity];
+  for (let index = 0; index < values.length; index++) {
+    least = Math.min(least, values[index]);
+    most = Math.max(most, values[index]);
+  }
+  return [least, most];
+}
+
 /** The value that `share` of the values lie at or below, without interpolation. */
 export function quantile(values: ArrayLike<number>, share: number): number {
   const sorted = Float64Array.from(values).sort();
@@ -51,6 +61,11 @@ export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
   return range(Math.ceil(items.length / size)).map((index) => items.slice(index * size, (index + 1) * size));
 }
 
+/** `lists.flat()`, which is ten times slower. A call takes only so many arguments. */
+export function concatenated<Item>(lists: readonly Item[][]): Item[] {
+  return chunks(lists, 10_000).reduce<Item[]>((all, some) => all.concat(...some), []);
+}
+
 /** Every way to take one item from each list. */
 export function combinations<Item>(lists: readonly (readonly Item[])[]): Item[][] {
   return lists.reduce<Item[][]>((heads, list) => heads.flatMap((head) => list.map((item) => [...head, item])), [[]]);
@@ -58,6 +73,7 @@ export function combinations<Item>(lists: readonly (readonly Item[])[]): Item[][
 
 export function sameItems(a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean {
   if (a.length !== b.length) return false;
+  if (a === b) return true;
   for (let index = 0; index < a.length; index++) if (a[index] !== b[index]) return false;
   return true;
 }

@@ -17,7 +17,7 @@ const MANY_SCANS_GAP = 6;
 /** A key for each row, shared within clusters that a clear gap sets apart from every other row. */
 export function nearIdentical(view: Matrix, target: Target): number[] {
   const count = Math.min(MOST_REPLICATES + 1, view.rows);
-  const { rows: neighbours, distances } = native.nearest(view, view, count);
+  const { rows: neighbours, distances } = native.nearestWithin(view, count);
   // Distances come from dot products, so those of identical rows are rounding rather than zero.
   const rounding = 1e-6 * Math.sqrt(totalVariance(view));
   const classSizes = groupBy(target.values, (value) => value);

@@ -2,7 +2,7 @@ use crate::{Matrix, arrays, run};
 use napi::{Result, bindgen_prelude::*};
 use napi_derive::napi;
 use sg_core::Error;
-use sg_encode::field::Kind;
+use sg_encode::{field::Kind, rewrite::Rewrite};
 
 /// The elements of an array that the TypeScript wrapper has made sure no other argument overlaps.
 macro_rules! writable {
@@ -13,8 +13,8 @@ macro_rules! writable {
 }
 
 #[napi(catch_unwind)]
-pub fn reflectance(mut values: Float64Array, white: &[f64], dark: &[f64]) -> Result<()> {
-    run(|| sg_encode::calibrate::reflectance(writable!(values), white, dark))
+pub fn reflectance(source: Option<&[f64]>, mut out: Float64Array, white: &[f64], dark: &[f64]) -> Result<()> {
+    run(|| sg_encode::calibrate::reflectance(Rewrite::new(source, writable!(out)), white, dark))
 }
 
 #[napi(catch_unwind)]
@@ -26,8 +26,8 @@ pub fn savgol(x: Matrix, axis: &[f64], window: u32, order: u32, derivative: u32,
 }
 
 #[napi(catch_unwind)]
-pub fn snv(mut values: Float64Array, bands: u32) -> Result<()> {
-    run(|| sg_encode::scatter::snv(writable!(values), bands as usize))
+pub fn snv(source: Option<&[f64]>, mut out: Float64Array, bands: u32) -> Result<()> {
+    run(|| sg_encode::scatter::snv(Rewrite::new(source, writable!(out)), bands as usize))
 }
 
 #[napi(object, object_to_js = false)]
@@ -54,18 +54,18 @@ pub fn field(x: Matrix, settings: FieldSettings, mut out: Float32Array) -> Resul
 }
 
 #[napi(catch_unwind)]
-pub fn msc(mut values: Float64Array, reference: &[f64]) -> Result<()> {
-    run(|| sg_encode::scatter::msc(writable!(values), reference))
+pub fn msc(source: Option<&[f64]>, mut out: Float64Array, reference: &[f64]) -> Result<()> {
+    run(|| sg_encode::scatter::msc(Rewrite::new(source, writable!(out)), reference))
 }
 
 #[napi(catch_unwind, js_name = "l2")]
-pub fn l2(mut values: Float64Array, bands: u32) -> Result<()> {
-    run(|| sg_encode::scatter::l2(writable!(values), bands as usize))
+pub fn l2(source: Option<&[f64]>, mut out: Float64Array, bands: u32) -> Result<()> {
+    run(|| sg_encode::scatter::l2(Rewrite::new(source, writable!(out)), bands as usize))
 }
 
 #[napi(catch_unwind)]
-pub fn absorbance(mut values: Float64Array) {
-    sg_encode::calibrate::absorbance(writable!(values));
+pub fn absorbance(source: Option<&[f64]>, mut out: Float64Array) -> Result<()> {
+    run(|| sg_encode::calibrate::absorbance(Rewrite::new(source, writable!(out))))
 }
 
 #[napi(catch_unwind)]

@@ -79,6 +79,12 @@ pub fn nearest(x: Matrix, queries: Matrix, count: u32) -> Result<Neighbours> {
 }
 
 #[napi(catch_unwind)]
+pub fn nearest_within(x: Matrix, count: u32) -> Result<Neighbours> {
+    let found = run(|| neighbours::nearest_within(x.view()?, count as usize))?;
+    Ok(Neighbours { rows: found.rows.into(), distances: found.distances.into() })
+}
+
+#[napi(catch_unwind)]
 pub fn log_losses(probabilities: Matrix, truth: &[f64]) -> Result<Float64Array> {
     run(|| Ok(calibration::log_losses(probabilities.view()?, truth)?.into()))
 }

@@ -23,7 +23,16 @@ pub fn sum_pairs<T: Number>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
             sums[lane] = sums[lane] + term(a[lane], b[lane]);
         }
     }
-    sums.into_iter().sum::<T>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<T>()
+    // On short rows these last additions are most of the work, so they go side by side too.
+    let mut few: [T; 4] =
+        std::array::from_fn(|lane| (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12]));
+    let ((a_fours, a_rest), (b_fours, b_rest)) = (a_rest.as_chunks::<4>(), b_rest.as_chunks::<4>());
+    for (a, b) in a_fours.iter().zip(b_fours) {
+        for lane in 0..4 {
+            few[lane] = few[lane] + term(a[lane], b[lane]);
+        }
+    }
+    (few[0] + few[2]) + (few[1] + few[3]) + a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<T>()
 }
 
 #[inline(always)]
@@ -41,6 +50,14 @@ pub fn dot<T: Number>(a: &[T], b: &[T]) -> T {
 pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
     for (target, source) in target.iter_mut().zip(source) {
         *target += factor * source;
+    }
+}
+
+/// `out = a - b`
+#[inline(always)]
+pub fn subtract(a: &[f64], b: &[f64], out: &mut [f64]) {
+    for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
+        *out = a - b;
     }
 }
 

@@ -4,6 +4,7 @@ pub mod calibrate;
 pub mod field;
 pub mod resample;
 mod resize;
+pub mod rewrite;
 pub mod savgol;
 pub mod scatter;
 pub mod survey;

@@ -1,7 +1,8 @@
-//! Corrections of each spectrum's level and scale, in place. A row that cannot be corrected becomes NaN.
+//! Corrections of each spectrum's level and scale. A row that cannot be corrected becomes NaN.
 
+use crate::rewrite::Rewrite;
 use multiversion::multiversion;
-use sg_core::{Result, Rows, ensure, lanes};
+use sg_core::{Result, ensure, lanes};
 
 #[inline(always)]
 fn mean_and_squares(row: &[f64]) -> (f64, f64) {
@@ -13,14 +14,15 @@ fn mean_and_squares(row: &[f64]) -> (f64, f64) {
 
 /// Standard normal variate.
 #[multiversion(targets = "simd")]
-pub fn snv(values: &mut [f64], bands: usize) -> Result<()> {
-    Rows::new(values, bands)?;
+pub fn snv(values: Rewrite, bands: usize) -> Result<()> {
     ensure!(bands >= 2, "SNV needs at least 2 bands, and there is {bands}");
-    for row in values.chunks_exact_mut(bands) {
-        let (mean, squares) = mean_and_squares(row);
-        let scale = ((bands - 1) as f64 / squares).sqrt();
-        for value in row {
-            *value = (*value - mean) * scale;
+    for block in values.blocks(bands)? {
+        for row in block.chunks_exact_mut(bands) {
+            let (mean, squares) = mean_and_squares(row);
+            let scale = ((bands - 1) as f64 / squares).sqrt();
+            for value in row {
+                *value = (*value - mean) * scale;
+            }
         }
     }
     Ok(())
@@ -28,17 +30,18 @@ pub fn snv(values: &mut [f64], bands: usize) -> Result<()> {
 
 /// Multiplicative scatter correction: undoes the line that best maps `reference` onto each row.
 #[multiversion(targets = "simd")]
-pub fn msc(values: &mut [f64], reference: &[f64]) -> Result<()> {
-    Rows::new(values, reference.len())?;
+pub fn msc(values: Rewrite, reference: &[f64]) -> Result<()> {
     let (level, spread) = mean_and_squares(reference);
     ensure!(!spread.is_nan(), "the reference spectrum is flat, so nothing can be regressed on it");
-    for row in values.chunks_exact_mut(reference.len()) {
-        let (mean, squares) = mean_and_squares(row);
-        let covariation = lanes::sum_pairs(row, reference, |value, reference| (value - mean) * (reference - level));
-        let related = covariation.abs() > 1e-9 * (squares * spread).sqrt();
-        let scale = if related { spread / covariation } else { f64::NAN };
-        for value in row {
-            *value = (*value - mean) * scale + level;
+    for block in values.blocks(reference.len())? {
+        for row in block.chunks_exact_mut(reference.len()) {
+            let (mean, squares) = mean_and_squares(row);
+            let covariation = lanes::sum_pairs(row, reference, |value, reference| (value - mean) * (reference - level));
+            let related = covariation.abs() > 1e-9 * (squares * spread).sqrt();
+            let scale = if related { spread / covariation } else { f64::NAN };
+            for value in row {
+                *value = (*value - mean) * scale + level;
+            }
         }
     }
     Ok(())
@@ -46,12 +49,13 @@ pub fn msc(values: &mut [f64], reference: &[f64]) -> Result<()> {
 
 /// Scales to unit length.
 #[multiversion(targets = "simd")]
-pub fn l2(values: &mut [f64], bands: usize) -> Result<()> {
-    Rows::new(values, bands)?;
-    for row in values.chunks_exact_mut(bands) {
-        let scale = 1.0 / lanes::dot(row, row).sqrt();
-        for value in row {
-            *value *= scale;
+pub fn l2(values: Rewrite, bands: usize) -> Result<()> {
+    for block in values.blocks(bands)? {
+        for row in block.chunks_exact_mut(bands) {
+            let scale = 1.0 / lanes::dot(row, row).sqrt();
+            for value in row {
+                *value *= scale;
+            }
         }
     }
     Ok(())

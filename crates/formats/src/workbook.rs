@@ -8,7 +8,7 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
 use sg_core::{Error, Result, ensure};
 use std::{
     collections::{BTreeMap, HashMap},
-    io::{self, Cursor, Read},
+    io::{self, Cursor, Read, Write},
 };
 
 const MOST_UNZIPPED_BYTES: u64 = 512 << 20;
@@ -32,7 +32,7 @@ fn damaged(error: impl ToString) -> Error {
 
 /// The sheet of this name, or else the visible one with the most cells.
 pub fn read(file: &[u8], wanted: Option<&str>) -> Result<Sheet> {
-    check_unzipped_size(file)?;
+    let has_merges = survey(file)?;
     let mut workbook = Xlsx::new(Cursor::new(file)).map_err(damaged)?;
     let sheets = workbook.sheets_metadata().to_vec();
     let eligible = sheets.iter().filter(|sheet| match wanted {
@@ -43,7 +43,7 @@ pub fn read(file: &[u8], wanted: Option<&str>) -> Result<Sheet> {
     let mut largest: Option<(usize, &String, Vec<u8>)> = None;
     let mut room = MOST_HELD_BYTES;
     for sheet in eligible {
-        let (cells, text) = sheet_text(&mut workbook, &sheet.name, room)?;
+        let (cells, text) = sheet_text(&mut workbook, &sheet.name, room, has_merges)?;
         room = room.saturating_sub(text.len());
         names.extend((cells > 0).then(|| sheet.name.clone()));
         if largest.as_ref().is_none_or(|(most, ..)| cells > *most) {
@@ -58,10 +58,32 @@ pub fn read(file: &[u8], wanted: Option<&str>) -> Result<Sheet> {
     Ok(Sheet { name: name.clone(), text, others: names })
 }
 
-/// By what the parts claim, which is quick, and then by what they really hold.
-fn check_unzipped_size(file: &[u8]) -> Result<()> {
+/// Looks for the tag of merged cells in what is written to it.
+#[derive(Default)]
+struct MergeFinder {
+    recent: Vec<u8>,
+    found: bool,
+}
+
+impl Write for MergeFinder {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        const TAG: &[u8] = b"mergeCell";
+        self.recent.drain(..self.recent.len().saturating_sub(TAG.len()));
+        self.recent.extend_from_slice(bytes);
+        self.found |= memchr::memmem::find(&self.recent, TAG).is_some();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Checks the unzipped size, by what the parts claim and then by what they hold. Says whether any cells may be merged,
+/// since listing those takes another pass through a sheet.
+fn survey(file: &[u8]) -> Result<bool> {
     let mut archive = zip::ZipArchive::new(Cursor::new(file)).map_err(damaged)?;
-    let mut total = 0u64;
+    let (mut total, mut merges) = (0u64, MergeFinder::default());
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(damaged)?;
         let claimed = part.size();
@@ -71,17 +93,17 @@ fn check_unzipped_size(file: &[u8]) -> Result<()> {
             "a workbook may unzip to {} MB, and this one is larger; save the sheet as CSV",
             MOST_UNZIPPED_BYTES >> 20
         );
-        if io::copy(&mut part.take(claimed + 1), &mut io::sink()).map_err(damaged)? != claimed {
+        if io::copy(&mut part.take(claimed + 1), &mut merges).map_err(damaged)? != claimed {
             return Err(damaged("a part is not of the size that it claims"));
         }
     }
-    Ok(())
+    Ok(merges.found)
 }
 
 /// Also gives the number of cells that hold something.
-fn sheet_text(workbook: &mut Workbook, name: &str, room: usize) -> Result<(usize, Vec<u8>)> {
+fn sheet_text(workbook: &mut Workbook, name: &str, room: usize, has_merges: bool) -> Result<(usize, Vec<u8>)> {
     let too_large = || failure(format!("its cells take more than {} MB; save the sheet as CSV", MOST_HELD_BYTES >> 20));
-    let merges = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?;
+    let merges = if has_merges { workbook.merge_cells_by_sheet_name(name).map_err(damaged)? } else { Vec::new() };
     let merged_to: HashMap<_, _> = merges.iter().map(|range| (range.start, range.end.0)).collect();
     let digits = padded_cells(workbook, name)?;
     let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;

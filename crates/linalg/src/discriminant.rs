@@ -105,46 +105,45 @@ fn left_singular(matrix: MatRef<f64>) -> Result<(Mat<f64>, Vec<f64>)> {
 }
 
 fn weighting(within: MatRef<f64>, between: MatRef<f64>, method: Method, bands: usize) -> Result<(Mat<f64>, bool)> {
-    let total = faer::concat![[within, between]];
-    let floor = RANK_TOLERANCE * total.norm_l2();
-    let (span, total_values) = range(&total, floor)?;
-    let rank = total_values.len();
-    ensure!(rank > 0, "every row is the same, so no direction tells the classes apart");
+    let floor = RANK_TOLERANCE * within.norm_l2().hypot(between.norm_l2());
     // Padded with zeros, so that the thin decomposition includes the null space.
-    let mut spanned = span.transpose() * within;
-    spanned.resize_with(rank, within.ncols().max(rank), |_, _| 0.0);
-    let (vectors, values) = left_singular(spanned.as_ref())?;
-    let axes = &span * vectors;
-    let within_rank = values.iter().filter(|&&value| value > floor).count();
+    let (size, mut padded) = (within.nrows(), within.to_owned());
+    padded.resize_with(size, within.ncols().max(size), |_, _| 0.0);
+    let (axes, values) = left_singular(padded.as_ref())?;
+    let rank = values.iter().filter(|&&value| value > floor).count();
+    let null_space = axes.subcols(rank, size - rank);
+    let has_null_space = (null_space.transpose() * between).norm_l2() > floor;
+    ensure!(rank > 0 || has_null_space, "every row is the same, so no direction tells the classes apart");
     let scaled = |axes: &Mat<f64>, factor: &dyn Fn(usize) -> f64| {
-        Mat::from_fn(axes.nrows(), rank, |row, axis| axes[(row, axis)] * factor(axis))
+        Mat::from_fn(size, axes.ncols(), |row, axis| axes[(row, axis)] * factor(axis))
     };
     let weighting = match method {
-        Method::NullSpace | Method::CommonVector if within_rank < rank => {
-            axes.subcols(within_rank, rank - within_rank).to_owned()
-        }
+        Method::NullSpace | Method::CommonVector if has_null_space => null_space.to_owned(),
         Method::CommonVector => {
             return Err(Error(format!(
                 "common vectors need a null space, and the {} rows vary within their classes in all {rank} directions of the \
                  {bands} columns; keep more columns, or use nlda or mlda",
-                total.ncols() + 1
+                within.ncols() + between.ncols() + 1
             )));
         }
-        Method::NullSpace => scaled(&span, &|axis| 1.0 / total_values[axis]),
-        _ if within_rank == 0 => axes,
+        Method::NullSpace => {
+            let (span, total_values) = range(&faer::concat![[within, between]], floor)?;
+            scaled(&span, &|axis| 1.0 / total_values[axis])
+        }
+        _ if rank == 0 => axes,
         Method::MaximumUncertainty => {
             let mean_level = (lanes::dot(&values, &values) / bands as f64).sqrt();
             scaled(&axes, &|axis| 1.0 / values[axis].max(mean_level))
         }
         Method::Approximate => {
             ensure!(
-                values[0] - values[rank - 1] > floor,
+                has_null_space || values[0] - values[rank - 1] > floor,
                 "ALDA discards the direction of most variation, and there is no other"
             );
             scaled(&axes, &|axis| values[0] - values[axis])
         }
     };
-    Ok((weighting, within_rank < rank))
+    Ok((weighting, has_null_space))
 }
 
 /// `Q * coordinates`, without forming Q.

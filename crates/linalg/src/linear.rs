@@ -37,13 +37,17 @@ pub fn apply(x: Rows, mean: &[f64], weights: &[f64], offsets: &[f64]) -> Result<
 
 #[multiversion(targets = "simd")]
 fn row_by_row(x: Rows, mean: &[f64], weights: Rows, offsets: &[f64]) -> Vec<f64> {
-    let (mut out, mut centred) = (Vec::with_capacity(x.rows() * offsets.len()), vec![0.0; x.cols()]);
-    for row in x.iter() {
-        for ((centred, value), centre) in centred.iter_mut().zip(row).zip(mean) {
-            *centred = value - centre;
+    let mut out = Vec::with_capacity(x.rows() * offsets.len());
+    // Centred a block at a time: reading a short row straight after writing it would wait for the stores.
+    let mut centred = vec![0.0; 1024usize.next_multiple_of(x.cols())];
+    for block in x.values().chunks(centred.len()) {
+        for (row, centred) in block.chunks_exact(x.cols()).zip(centred.chunks_exact_mut(x.cols())) {
+            lanes::subtract(row, mean, centred);
         }
-        for (weights, offset) in weights.iter().zip(offsets) {
-            out.push(lanes::dot(&centred, weights) + offset);
+        for row in centred[..block.len()].chunks_exact(x.cols()) {
+            for (output, offset) in offsets.iter().enumerate() {
+                out.push(lanes::dot(row, weights.row(output)) + offset);
+            }
         }
     }
     out

@@ -1,15 +1,26 @@
 use crate::products::squared_distances;
 use multiversion::multiversion;
-use sg_core::{Result, Rows, ensure};
+use sg_core::{Result, Rows, ensure, lanes};
 
 /// Queries, and rows, handled at once: their distances stay in the cache.
 const BATCH: usize = 192;
 const SPAN: usize = 512;
+/// Beyond so many rows, wide ones are first compared in a sketch of few columns.
+const MOST_ROWS_COMPARED_WHOLE: usize = 4096;
+const SKETCH: usize = 48;
 
 pub struct Neighbours {
     /// `count` for each query, nearest first; ties go to the earlier row.
     pub rows: Vec<u32>,
     pub distances: Vec<f64>,
+}
+
+impl Neighbours {
+    fn add(&mut self, mut rows: Vec<(u64, u32)>) {
+        rows.sort_unstable();
+        self.rows.extend(rows.iter().map(|neighbour| neighbour.1));
+        self.distances.extend(rows.iter().map(|neighbour| f64::from_bits(neighbour.0).sqrt()));
+    }
 }
 
 /// The rows that may yet be among a query's nearest. Squared distances are held as their bits, which order alike.
@@ -62,10 +73,34 @@ pub fn nearest(x: Rows, queries: Rows, count: usize) -> Result<Neighbours> {
         }
         for mut list in lists {
             list.cut_to(count);
-            list.rows.sort_unstable();
-            found.rows.extend(list.rows.iter().map(|neighbour| neighbour.1));
-            found.distances.extend(list.rows.iter().map(|neighbour| f64::from_bits(neighbour.0).sqrt()));
+            found.add(list.rows);
         }
+    }
+    Ok(found)
+}
+
+/// Each row's nearest rows, itself among them. In a large table they are picked by a count sketch (Charikar and others,
+/// 2002), which keeps distances to about a tenth: it may miss a row barely nearer than the last, but not a replicate.
+#[multiversion(targets = "simd")]
+pub fn nearest_within(x: Rows, count: usize) -> Result<Neighbours> {
+    if x.rows() <= MOST_ROWS_COMPARED_WHOLE || x.cols() <= 4 * SKETCH {
+        return nearest(x, x, count);
+    }
+    let mut random = fastrand::Rng::with_seed(0);
+    let places: Vec<(usize, f64)> =
+        (0..x.cols()).map(|_| (random.usize(..SKETCH), if random.bool() { 1.0 } else { -1.0 })).collect();
+    let mut sketch = vec![0.0; x.rows() * SKETCH];
+    for (row, sketch) in x.iter().zip(sketch.chunks_exact_mut(SKETCH)) {
+        row.iter().zip(&places).for_each(|(value, &(place, sign))| sketch[place] += sign * value);
+    }
+    let sketch = Rows::new(&sketch, SKETCH)?;
+    let mut found = Neighbours { rows: Vec::new(), distances: Vec::new() };
+    for (row, picked) in x.iter().zip(nearest(sketch, sketch, count)?.rows.chunks_exact(count)) {
+        let mut measured = Vec::with_capacity(count);
+        for &other in picked {
+            measured.push((lanes::sum_pairs(row, x.row(other as usize), |a, b| (a - b) * (a - b)).to_bits(), other));
+        }
+        found.add(measured);
     }
     Ok(found)
 }

@@ -1,7 +1,11 @@
 //! Partial least squares by the improved kernel algorithm (Dayal and MacGregor, 1997), which never deflates `x`.
 //! One fit gives the model for every number of components.
 
-use crate::{linear::Linear, products::dots, shrinkage};
+use crate::{
+    linear::{Linear, apply},
+    products::dots,
+    shrinkage,
+};
 use faer::{Mat, Side};
 use multiversion::multiversion;
 use sg_core::{Error, Result, Rows, ensure, lanes, responses};
@@ -19,15 +23,16 @@ pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<
     let y = responses(x, y, classes)?;
     let (y, cols) = (Rows::new(&y, classes.max(1))?, x.cols());
     let mut model = Linear { mean: x.column_means(), weights: vec![0.0; y.cols() * cols], offsets: y.column_means() };
-    let centred = x.minus(&model.mean);
     // A row for each response.
-    let mut covariance = vec![0.0; y.cols() * cols];
-    for (row, responses) in centred.chunks_exact(cols).zip(y.iter()) {
+    let (mut covariance, mut centred, mut variance) = (vec![0.0; y.cols() * cols], vec![0.0; cols], 0.0);
+    for (row, responses) in x.iter().zip(y.iter()) {
+        lanes::subtract(row, &model.mean, &mut centred);
+        variance += lanes::dot(&centred, &centred);
         for ((covariance, response), mean) in covariance.chunks_exact_mut(cols).zip(responses).zip(&model.offsets) {
-            lanes::add_scaled(covariance, response - mean, row);
+            lanes::add_scaled(covariance, response - mean, &centred);
         }
     }
-    let (variance, initial) = (lanes::dot(&centred, &centred), lanes::dot(&covariance, &covariance));
+    let initial = lanes::dot(&covariance, &covariance);
 
     let mut models: Vec<Option<Linear>> = vec![None; counts.len()];
     let mut found: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
@@ -38,7 +43,7 @@ pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<
         for (earlier, loading) in &found {
             lanes::add_scaled(&mut rotation, -lanes::dot(loading, &direction), earlier);
         }
-        let (mut loading, squares) = through_rows(x.like(&centred), &rotation);
+        let (mut loading, squares) = through_rows(x, &model.mean, &rotation);
         if squares <= EXHAUSTED * variance {
             break;
         }
@@ -56,36 +61,40 @@ pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<
     Ok((models.into_iter().map(|slot| slot.unwrap_or_else(|| model.clone())).collect(), found.len()))
 }
 
-/// `x' x direction`, and the squared length of `x direction`, in one pass. Four rows share each update of the sum.
+/// For `z = x - mean`: `z' z direction`, and the squared length of `z direction`, in one pass.
+/// Four rows share each update of the sum.
 #[inline(always)]
-fn through_rows(x: Rows, direction: &[f64]) -> (Vec<f64>, f64) {
-    let (mut sums, mut squares) = (vec![0.0; x.cols()], 0.0);
+fn through_rows(x: Rows, mean: &[f64], direction: &[f64]) -> (Vec<f64>, f64) {
+    let (mut sums, mut squares, mut total, level) = (vec![0.0; x.cols()], 0.0, 0.0, lanes::dot(mean, direction));
     for first in (0..x.rows()).step_by(4) {
         let (mut rows, mut scores) = ([x.row(first); 4], [0.0; 4]);
         for place in 0..4.min(x.rows() - first) {
             rows[place] = x.row(first + place);
-            scores[place] = lanes::dot(rows[place], direction);
+            scores[place] = lanes::dot(rows[place], direction) - level;
+            total += scores[place];
             squares += scores[place] * scores[place];
         }
         for ((((sum, a), b), c), d) in sums.iter_mut().zip(rows[0]).zip(rows[1]).zip(rows[2]).zip(rows[3]) {
             *sum += (scores[0] * a + scores[1] * b) + (scores[2] * c + scores[3] * d);
         }
     }
+    lanes::add_scaled(&mut sums, -total, mean);
     (sums, squares)
 }
 
 /// PLS-DA decided by LDA on its outputs. Taking the largest output instead can mask a class that lies between two
 /// others, as a middle grade does.
 pub fn decided_by_lda(models: &[Linear], x: Rows, labels: &[f64]) -> Result<Vec<Linear>> {
-    let (centred, mut decided) = (x.centred(), Vec::new());
+    let mut decided = Vec::new();
     for models in models.chunks(OUTPUTS.div_ceil(models.first().map_or(1, |model| model.offsets.len()))) {
         let classes = models[0].offsets.len();
         let weights: Vec<f64> = models.iter().flat_map(|model| &model.weights).copied().collect();
-        let all = dots(x.like(&centred), x.like(&weights));
+        let all = dots(x, x.like(&weights));
         for (index, model) in models.iter().enumerate() {
+            let at_zero = apply(x.like(&vec![0.0; x.cols()]), &model.mean, &model.weights, &model.offsets)?;
             let mut outputs = Vec::with_capacity(x.rows() * classes);
             for row in all.chunks_exact(models.len() * classes) {
-                outputs.extend(row[index * classes..].iter().zip(&model.offsets).map(|(value, offset)| value + offset));
+                outputs.extend(row[index * classes..].iter().zip(&at_zero).map(|(value, offset)| value + offset));
             }
             // The outputs add up to 1, so their covariance needs a trace of shrinkage to be inverted.
             decided.push(model.then(&shrinkage::lda(Rows::new(&outputs, classes)?, labels, classes, &[1e-6])?[0])?);

@@ -7,23 +7,25 @@ use sg_core::{Result, Rows, lanes};
 pub fn successive_projections(x: Rows, count: usize) -> Result<Vec<u32>> {
     x.require_finite()?;
     let mut rest = x.centred();
-    let (mut chosen, mut first) = (Vec::new(), None);
+    let (mut chosen, mut first, mut overlaps) = (Vec::new(), None, vec![0.0; x.cols()]);
     while chosen.len() < count {
         let mut squares = vec![0.0; x.cols()];
-        for row in rest.chunks_exact(x.cols()) {
-            squares.iter_mut().zip(row).for_each(|(square, value)| *square += value * value);
+        let last = chosen.last().map_or(0, |&last| last as usize);
+        for row in rest.chunks_exact_mut(x.cols()) {
+            let along = row[last];
+            for ((value, overlap), square) in row.iter_mut().zip(&overlaps).zip(&mut squares) {
+                *value -= along * overlap;
+                *square += *value * *value;
+            }
         }
         let best = (0..x.cols()).rev().max_by(|&a, &b| squares[a].total_cmp(&squares[b])).unwrap_or(0);
         if squares[best] <= 1e-20 * *first.get_or_insert(squares[best]) {
             break;
         }
         chosen.push(best as u32);
-        let mut overlaps = vec![0.0; x.cols()];
+        overlaps.fill(0.0);
         for row in rest.chunks_exact(x.cols()) {
             lanes::add_scaled(&mut overlaps, row[best] / squares[best], row);
-        }
-        for row in rest.chunks_exact_mut(x.cols()) {
-            lanes::add_scaled(row, -row[best], &overlaps);
         }
     }
     Ok(chosen)

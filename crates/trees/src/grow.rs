@@ -4,6 +4,7 @@
 use crate::{ascending, resolution};
 use fastrand::Rng;
 use sg_core::{Result, Rows, class_members, ensure, lanes, responses};
+use std::cell::OnceCell;
 
 /// Trees one after the other, each in depth-first order: a node's left child follows it.
 #[derive(Default)]
@@ -48,6 +49,16 @@ struct Column {
     resolution: f64,
 }
 
+impl Column {
+    fn of(x: Rows, column: usize) -> Self {
+        let values: Vec<f64> = x.iter().map(|row| row[column]).collect();
+        let (rows, mut ranks) = (ascending(&values), vec![0; values.len()]);
+        rows.iter().zip(0..).for_each(|(&row, rank)| ranks[row as usize] = rank);
+        let resolution = resolution(&values, &rows);
+        Self { values: rows.iter().map(|&row| values[row as usize]).collect(), rows, ranks, resolution }
+    }
+}
+
 /// A row as a tree sees it: it adds `amount` to the total of `output`.
 #[derive(Clone, Copy)]
 struct Draw {
@@ -63,8 +74,10 @@ struct Split {
     explained: f64,
 }
 
-pub(crate) struct Grower {
-    columns: Vec<Column>,
+pub(crate) struct Grower<'a> {
+    x: Rows<'a>,
+    /// Sorted when first tried: a small forest on many columns never tries most.
+    columns: Vec<OnceCell<Column>>,
     responses: Vec<Draw>,
     outputs: usize,
     /// The mean that was taken off numbers, so that their sums keep their digits.
@@ -75,8 +88,8 @@ pub(crate) struct Grower {
     pub risks: Vec<f64>,
 }
 
-impl Grower {
-    pub fn new(x: Rows, y: &[f64], classes: usize, min_leaf: usize) -> Result<Self> {
+impl<'a> Grower<'a> {
+    pub fn new(x: Rows<'a>, y: &[f64], classes: usize, min_leaf: usize) -> Result<Self> {
         ensure!(min_leaf > 0, "minLeaf must be at least 1, and is 0");
         responses(x, y, 0)?;
         let level = match classes {
@@ -87,15 +100,9 @@ impl Grower {
             0 => Draw { output: 0, amount: y - level, weight: 1.0 },
             _ => Draw { output: y as usize, amount: 1.0, weight: 1.0 },
         };
-        let column = |column: usize| {
-            let values: Vec<f64> = x.iter().map(|row| row[column]).collect();
-            let (rows, mut ranks) = (ascending(&values), vec![0; values.len()]);
-            rows.iter().zip(0..).for_each(|(&row, rank)| ranks[row as usize] = rank);
-            let resolution = resolution(&values, &rows);
-            Column { values: rows.iter().map(|&row| values[row as usize]).collect(), rows, ranks, resolution }
-        };
-        let (columns, responses) = ((0..x.cols()).map(column).collect(), y.iter().map(response).collect());
+        let (columns, responses) = ((0..x.cols()).map(|_| OnceCell::new()).collect(), y.iter().map(response).collect());
         Ok(Self {
+            x,
             columns,
             responses,
             outputs: classes.max(1),
@@ -113,6 +120,7 @@ impl Grower {
             weight: f64::from(count),
             ..*draw
         };
+        let sorted = |column: usize| self.columns[column].get_or_init(|| Column::of(self.x, column));
         let draws: Vec<Draw> = self.responses.iter().zip(counts).map(weigh).collect();
         let mut rows: Vec<u32> = (0..counts.len() as u32).filter(|&row| counts[row as usize] > 0).collect();
         let mut candidates: Vec<usize> = (0..self.columns.len()).collect();
@@ -140,7 +148,7 @@ impl Grower {
                 if let Some((_, random)) = &mut subset {
                     candidates.swap(place, random.usize(place..self.columns.len()));
                 }
-                let column = &self.columns[candidates[place]];
+                let column = sorted(candidates[place]);
                 scan.sort(own.iter().map(|&row| column.ranks[row as usize]));
                 if let Some((ranks, explained)) = scan.best_cut(column, &draws, &totals, weight, self.min_leaf) {
                     if explained > best.explained * (1.0 + 1e-12) {
@@ -153,7 +161,7 @@ impl Grower {
                 }
             }
 
-            let column = &self.columns[best.column];
+            let column = sorted(best.column);
             let (low, high) = (column.values[best.ranks.0], column.values[best.ranks.1]);
             let middle = low + (high - low) / 2.0;
             self.nodes.columns.push(best.column as u32);

@@ -1,5 +1,6 @@
 //! Binary masks and their morphology, with a 3 x 3 square.
 
+use memchr::memchr;
 use multiversion::multiversion;
 use std::ops::Range;
 
@@ -111,6 +112,8 @@ impl Mask {
         for y in ys.clone().map(|y| source(y, self.height, height)) {
             if previous.replace(y) == Some(y) {
                 inside.extend_from_within(inside.len() - xs.len()..);
+            } else if width == self.width {
+                inside.extend_from_slice(&self.inside[y * width..][xs.clone()]);
             } else {
                 inside.extend(columns.iter().map(|&x| self.inside[y * self.width + x]));
             }
@@ -130,10 +133,11 @@ pub(crate) fn span(row: &[u8], floor: u8) -> Option<Range<usize>> {
 }
 
 fn runs_of(row: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let mut rest = span(row, 0).unwrap_or(0..0);
+    let mut end = 0;
     std::iter::from_fn(move || {
-        let start = rest.find(|&x| row[x] != 0)?;
-        Some(start..rest.find(|&x| row[x] == 0).unwrap_or(rest.end))
+        let start = end + memchr(1, &row[end..])?;
+        end = memchr(0, &row[start..]).map_or(row.len(), |length| start + length);
+        Some(start..end)
     })
 }
 

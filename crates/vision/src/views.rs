@@ -8,15 +8,34 @@ use fast_image_resize::{
 };
 use sg_core::{Error, Result, ensure};
 
+const BAND: usize = 16;
+
 /// One of the eight ways to lay a grid down: bit 0 mirrors it across, bit 1 down, and bit 2 then swaps its axes.
-fn turned<Cell: Copy>(cells: &[Cell], width: usize, turn: u8) -> Vec<Cell> {
+fn turned<Cell: Copy + Default>(cells: &[Cell], width: usize, turn: u8) -> Vec<Cell> {
     let height = cells.len() / width;
-    let mirrored = |at: usize, side: usize, bit: u8| if turn & bit == 0 { at } else { side - 1 - at };
-    let cell = |x: usize, y: usize| cells[mirrored(y, height, 2) * width + mirrored(x, width, 1)];
-    match turn & 4 {
-        0 => (0..height).flat_map(|y| (0..width).map(move |x| cell(x, y))).collect(),
-        _ => (0..width).flat_map(|x| (0..height).map(move |y| cell(x, y))).collect(),
+    let row = |y: usize| &cells[if turn & 2 == 0 { y } else { height - 1 - y } * width..][..width];
+    let mut out = vec![Cell::default(); cells.len()];
+    if turn & 4 == 0 {
+        for (y, out) in out.chunks_exact_mut(width).enumerate() {
+            out.copy_from_slice(row(y));
+            if turn & 1 != 0 {
+                out.reverse();
+            }
+        }
+        return out;
     }
+    // A band of rows at a time, so that reads and writes both stay in the cache.
+    for top in (0..height).step_by(BAND) {
+        let rows: [&[Cell]; BAND] = std::array::from_fn(|y| row((top + y).min(height - 1)));
+        for (x, out) in out.chunks_exact_mut(height).enumerate() {
+            let x = if turn & 1 == 0 { x } else { width - 1 - x };
+            match out[top..].first_chunk_mut::<BAND>() {
+                Some(out) => out.iter_mut().zip(&rows).for_each(|(out, row)| *out = row[x]),
+                None => out[top..].iter_mut().zip(&rows).for_each(|(out, row)| *out = row[x]),
+            }
+        }
+    }
+    out
 }
 
 pub fn turn(photo: Photo, mask: &[u8], turn: u8) -> Result<(Vec<u8>, Vec<u8>)> {

@@ -33,7 +33,10 @@ pub fn text_of(file: &[u8]) -> String {
 
 /// The lines that are not blank, with their numbers.
 pub fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !line.trim().is_empty())
+    let mut start = 0;
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
+    let lines = ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]);
+    (1..).zip(lines).filter(|(_, line)| !line.trim_start().is_empty())
 }
 
 fn cells_of(line: &str) -> Vec<&str> {
@@ -62,6 +65,14 @@ fn value_of(cell: &str) -> Option<f64> {
         NONE.contains(&word.as_str()) || ["1.#", "1,#", "nan("].iter().any(|start| word.starts_with(start))
     };
     Decimals::EITHER.parse(cell.as_bytes()).or_else(|| is_none().then_some(f64::NAN))
+}
+
+/// The commonest line, read without splitting it: two numbers around one separator, with a decimal point.
+fn plain_pair(line: &str) -> Option<[f64; 2]> {
+    let (band, length) = fast_float2::parse_partial::<f64, _>(line).ok()?;
+    let value: f64 = fast_float2::parse(line[length..].strip_prefix([',', '\t', ';', ' '])?).ok()?;
+    (band.is_finite() && value.is_finite() && line.len() <= LONGEST_LINE && line.bytes().any(|byte| byte == b'.'))
+        .then_some([band, value])
 }
 
 /// Lines of numbers that follow each other and have as many each.
@@ -113,12 +124,18 @@ impl Block {
 /// The longest block, and the first line of any other that is too long to be part of a preamble.
 fn find_block(text: &str) -> (Option<Block>, Option<usize>) {
     let (mut longest, mut current, mut rival): (Option<Block>, Option<Block>, _) = (None, None, None);
-    let lines = lines_of(text).filter_map(|(number, line)| {
+    // Line 0 stands for the end, which closes the last block.
+    for (number, line) in lines_of(text).chain([(0, "")]) {
+        let open = current.as_mut().filter(|block| block.columns.len() == 2 && block.rows() < MOST_BANDS);
+        if let Some((block, pair)) = open.and_then(|block| Some((block, plain_pair(line)?))) {
+            block.columns.iter_mut().zip(pair).for_each(|(column, value)| column.push(value));
+            (block.lines[1], block.could_be_split, block.marks[0]) = (number, false, true);
+            continue;
+        }
         let cells = if line.len() > LONGEST_LINE { Vec::new() } else { cells_of(line) };
-        let is_comment = line.len() <= LONGEST_LINE && (line.starts_with(['#', ';', '%']) || cells.is_empty());
-        (!is_comment).then_some((number, line, cells))
-    });
-    for (number, line, cells) in lines.chain([(0, "", Vec::new())]) {
+        if number > 0 && line.len() <= LONGEST_LINE && (line.starts_with(['#', ';', '%']) || cells.is_empty()) {
+            continue;
+        }
         let mut row: Option<Vec<f64>> = cells.iter().map(|cell| value_of(cell)).collect();
         // A separator with nothing after it is how a missing value is written, unless the file breaks off there.
         let ends_blank = line.trim_end_matches(' ').ends_with([',', ';', '\t', '|']) && !text.ends_with(line);
@@ -328,17 +345,17 @@ fn check_whole(text: &str, block: &Block, preamble: &[&str]) -> Result<()> {
         value_of(line.trim_start().split([' ', '\t', ';', ',', '|']).next().filter(|cell| !cell.is_empty())?)
     };
     let above = lines_of(text).take_while(|(number, _)| *number < block.lines[0]).last();
-    let below = || lines_of(text).skip_while(|(number, _)| *number <= block.lines[1]);
+    let below = Vec::from_iter(lines_of(text).skip_while(|(number, _)| *number <= block.lines[1]).take(2));
     let continues = |line: &str| {
         first_number(line).is_some_and(|band| (band - axis[0]).abs() <= 2.0 * (axis[1] - axis[0]).abs() + 1.0)
     };
-    let broken = below().take(2).any(|(_, line)| first_number(line).is_some()).then(|| below().next()).flatten();
+    let broken = below.iter().any(|(_, line)| first_number(line).is_some()).then(|| below[0]);
     let two_above = preamble.iter().take(2).any(|line| continues(line));
     if let Some((number, line)) = broken.or(above.filter(|_| two_above && axis[0] > 10.0)) {
         let shown: String = line.trim().chars().take(40).collect();
         return Err(Error(format!("line {number} is cut short or not a row of numbers: \"{shown}\"; correct it")));
     }
-    let closed = below().next().is_some_and(|(_, line)| is_ocean(line));
+    let closed = below.first().is_some_and(|(_, line)| is_ocean(line));
     let above_mark = preamble.iter().skip_while(|line| !is_ocean(line)).nth(1).filter(|_| !closed);
     let pixels = above_mark
         .filter(|line| mentions(line, &["xel"]))

@@ -159,6 +159,12 @@ impl Cell {
     }
 }
 
+fn summed(cells: &[Cell]) -> (f32x4, f32x4) {
+    cells
+        .iter()
+        .fold((f32x4::ZERO, f32x4::ZERO), |(agreement, size), cell| (agreement + cell.agreement, size + cell.size))
+}
+
 /// Adds each border's numerator and denominator to `totals`.
 fn sweep(
     search: &Search,
@@ -168,23 +174,28 @@ fn sweep(
     cells: &mut [Cell],
     totals: &mut [(f32, f32)],
 ) {
-    let (mut agreement, mut size) = (f32x4::ZERO, f32x4::ZERO);
-    for cell in cells.iter() {
-        (agreement, size) = (agreement + cell.agreement, size + cell.size);
-    }
+    let (mut agreement, mut size) = summed(cells);
     let mut moved = 0;
     for (&(_, below), total) in feature.borders.iter().zip(totals) {
+        // With more rows between borders than leaves, it is cheaper to score every leaf once they have all moved.
+        let in_bulk = below - moved > cells.len() / search.prefixes;
         for &row in &feature.order[moved..below] {
             let row = row as usize;
             for entry in &entries[search.starts[row]..search.starts[row + 1]] {
                 let cell = &mut cells[usize::from(leaves[row]) * search.prefixes + entry.prefix];
-                let before = (cell.agreement, cell.size);
                 cell.sides[0].combine(&entry.sums, f32x4::add);
                 cell.sides[1].combine(&entry.sums, f32x4::sub);
-                cell.rescore(search.l2);
-                agreement += cell.agreement - before.0;
-                size += cell.size - before.1;
+                if !in_bulk {
+                    let before = (cell.agreement, cell.size);
+                    cell.rescore(search.l2);
+                    agreement += cell.agreement - before.0;
+                    size += cell.size - before.1;
+                }
             }
+        }
+        if in_bulk {
+            cells.iter_mut().for_each(|cell| cell.rescore(search.l2));
+            (agreement, size) = summed(cells);
         }
         moved = below;
         *total = (total.0 + agreement.reduce_add(), total.1 + size.reduce_add());
