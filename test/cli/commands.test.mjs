@@ -88,6 +88,7 @@ test.each([
   [[...training, '--out', path('x.sgm'), '--threads', '0'], 2, /--threads/],
   [['fly'], 2, /unknown command/],
   [['predict', model, table, '--out', table], 2, /would overwrite/],
+  [['train', `${table}#Sheet1`, '--target', 'label', '--out', table], 2, /would overwrite/],
   [['predict', table, table], 1, /train\.csv is damaged or is not a spectrograde model/],
   [
     ['predict', model, path('other.csv', 'id,400,401,402\na,1,2,3\n'), '--out', path('none/out.csv')],

@@ -216,6 +216,12 @@ describe('another scale', () => {
     expect(await score(model, convert)).toMatchObject({ status, detail: expect.stringMatching(detail) }),
   );
 
+  test('is not explained as fine either', async () => {
+    const times = (factor) => ({ id: 'a', spectrum: values[7].map((value) => factor * value) });
+    await expectError(() => model.explain([times(100)]), 'BAD_SPECTRUM', /like percent/);
+    expect((await model.explain([times(4000)])).notes).toEqual([expect.stringMatching(/a: .* another scale/)]);
+  });
+
   test('reflectance is refused by a model of absorbance', async () => {
     const own = await trained(values.map((row) => row.map((value) => -Math.log10(value))));
     expect((await score(own, (value) => value)).detail).toMatch(/another scale.*reflectance/);

@@ -91,3 +91,19 @@ test('a model remembers its rule, and grades the numbers that it is evaluated on
   await expectError(() => model.evaluate(table, { cut: '1,2' }), 'BAD_TARGET', /cut at 0.5,1.5/);
   expect(JSON.parse(cli(['evaluate', path('m.sgm'), table, '--json']).stdout)).toEqual(expected);
 });
+
+test.each([[['1', '2', '3']], [['low', 'mid', 'high']]])(
+  'grades named %j are not cut a second time',
+  async (classes) => {
+    const spectra = simulatedSpectra();
+    const options = { target: 'amount', cut: [0.5, 1.5], classes };
+    const table = path('scores.csv', csv(spectraRows(spectra)));
+    const data = await readDataset(table, options);
+    const graded = (column) => path('graded.csv', csv(spectraRows({ ...spectra, [column]: gradesOf(data) })));
+    const model = await train(data, { recipe: 'pls', validate: false });
+    const { confusion } = await model.evaluate(table);
+    expect((await model.evaluate(graded('label'), { target: 'label' })).confusion).toEqual(confusion);
+    if (classes[0] === 'low') expect((await model.evaluate(graded('amount'))).confusion).toEqual(confusion);
+    await model.close();
+  },
+);

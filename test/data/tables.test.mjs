@@ -189,6 +189,13 @@ describe('several tables', () => {
     expect(data.notes).toContain('left out 2 rows whose id is not in every table: z, c');
   });
 
+  test('list an id that --where cannot judge, and not one that it rules out', async () => {
+    const scans = path('where-scans.csv', 'id,1,2,3\na,1,2,4\nb,1,3,4\nunknown,2,3,5\n');
+    const sets = path('where-lab.csv', 'id,set,y\na,test,1.5\nb,test,2.5\nother,train,3.5\nlost,test,4.5\n');
+    const { notes } = await readDataset([scans, sets], { target: 'y', where: 'set=test' });
+    expect(notes).toContain('left out 2 rows whose id is not in every table: unknown, lost');
+  });
+
   test('stack when they have the same columns and no id in common', async () => {
     const data = await readDataset(
       [

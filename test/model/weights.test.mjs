@@ -1,12 +1,13 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { ensureWeights } from '../../dist/backbones/weights.js';
-import { expectError, PACKAGE_URL, scratch } from '../support/helpers.mjs';
+import { ensureWeights, weightsPath } from '../../dist/backbones/weights.js';
+import { cli, expectError, hasWeights, PACKAGE_URL, ROOT, scratch } from '../support/helpers.mjs';
 
 const path = scratch();
 const weights = Buffer.from('weights '.repeat(1000));
@@ -85,4 +86,16 @@ test('offline, it makes no request and says where to put the file', async () => 
   vi.stubEnv('HF_HUB_OFFLINE', '1');
   await expectError(() => ensureWeights(entry), 'WEIGHTS_UNAVAILABLE', /save http.* as .*tiny\.safetensors/);
   expect(requests).toEqual([]);
+});
+
+test.skipIf(!hasWeights || process.platform === 'win32')('weights may be a link into another folder', () => {
+  const real = weightsPath({ name: 'resnet18', file: 'model.safetensors' });
+  mkdirSync(path('links'));
+  symlinkSync(real, path(`links/${basename(real)}`));
+  const predict = [
+    'predict',
+    ...['grades.sgm', 'simulated.csv'].map((name) => join(ROOT, 'test/fixtures/format-1', name)),
+  ];
+  const linked = cli(predict, { env: { SPECTROGRADE_CACHE: path('links'), HF_HUB_OFFLINE: '1' } });
+  expect(linked).toMatchObject({ status: 0, stdout: cli(predict).stdout });
 });

@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { createDataset, readDataset, recipes, train } from '../../dist/index.js';
+import { autoRecipe } from '../../dist/recipes/auto.js';
+import { stepNamed } from '../../dist/steps/registry.js';
 import { range, sum } from '../../dist/support/lists.js';
 import { normal, seeded } from '../../dist/support/random.js';
 import { collect, csv, expectError, scratch, simulatedSpectra } from '../support/helpers.mjs';
+import { context } from '../support/steps.mjs';
 
 const path = scratch();
 const random = seeded(1);
@@ -91,3 +94,17 @@ test('a step for classes refuses numbers by name', () =>
     'INVALID_RECIPE',
     /"nlda".*--cut/,
   ));
+
+test('on many rows the SVM learns from a bounded share, in which a rare class is whole', () => {
+  const inputs = [{ kind: 'features', name: 'sensor', columns: ['a', 'b'] }];
+  const bounded = (size) =>
+    autoRecipe({ inputs, size }).blend.filter(({ branches }) => branches[0].steps.at(-1)?.step === 'subsample');
+  expect([bounded(6000), bounded(6001).map(({ estimator }) => estimator.step)]).toEqual([[], ['svm']]);
+  const labels = range(20_000).map((row) => (row < 20 ? 2 : Number(row % 4 === 0)));
+  const excluded = new Set(
+    stepNamed('subsample').exclude({ rows: 20_000 }, { rows: 2000 }, context(labels, ['a', 'b', 'c'])),
+  );
+  expect(range(3).map((label) => labels.filter((own, row) => own === label && !excluded.has(row)).length)).toEqual([
+    1499, 500, 20,
+  ]);
+});

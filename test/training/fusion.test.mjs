@@ -100,6 +100,16 @@ test('the plum grade is made from measured photos, and the estimate says that th
   expect(graded.target.values.slice(0, 10).join('')).toMatch(/^1+2+$/);
   const { validation } = await train(graded, { recipe: 'bimodal-net', backbone: tiny, folds: 2 });
   expect(validation.scheme).toMatch(/partly made of red-ratio and circularity/);
+
+  const withoutIds = rows.map(([, ssc, ...rest]) => [ssc + 0.5, ...rest]);
+  const bare = path('bare.csv', csv([['ssc', 'photo', ...range(120).map((band) => 900 + band)], ...withoutIds]));
+  const joined = await readDataset([bare, path('shape.csv', cli(['measure', bare]).stdout)], {
+    gradeRule: join(ROOT, 'examples/grade-rules/plum.json'),
+  });
+  expect([joined.size, joined.inputs.map(({ kind }) => kind)]).toEqual([
+    rows.length,
+    graded.inputs.map(({ kind }) => kind),
+  ]);
 });
 
 test('without weights, a study fails only the recipes that need them, and auto does without', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { native } from '../../dist/native/addon.js';
 import { range } from '../../dist/support/lists.js';
 import { normal, seeded } from '../../dist/support/random.js';
 import { findGroups } from '../../dist/training/groups.js';
@@ -83,4 +84,23 @@ test('replicates that cross named groups widen them, or else qualify the figure'
 
 test('independent rows stay apart, even in tight classes', () => {
   expect(search(simulatedSpectra({ rows: 90, signal: 2 }).values).notes).toEqual([]);
+});
+
+test('replicates are found in a table too large to compare whole', () => {
+  const random = seeded(2);
+  const many = simulatedSpectra({ rows: 1500, bands: 200 });
+  const rows = range(4500).map((row) => many.values[row % 1500].map((value) => value + 0.001 * normal(random)));
+  const x = table(rows, many.axis);
+  const [sketched, exact] = [native.nearestWithin(x, 20), native.nearest(x, x, 20)];
+  const firstThree = ({ rows }) =>
+    range(4500).map((row) =>
+      rows
+        .slice(20 * row, 20 * row + 3)
+        .sort()
+        .join(),
+    );
+  expect(firstThree(sketched)).toEqual(firstThree(exact));
+  const next = range(4500).map((row) => sketched.distances[20 * row + 3] / exact.distances[20 * row + 3]);
+  expect(Math.min(...next)).toBeGreaterThan(1 - 1e-9);
+  expect(Math.max(...next)).toBeLessThan(1.2);
 });

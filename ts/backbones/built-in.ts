@@ -1,4 +1,6 @@
 // The catalogue's backbones, as graphs over their cached weights.
+
+import { realpathSync } from 'node:fs';
 import { open, readFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import type * as Ort from 'onnxruntime-common';
@@ -45,13 +47,18 @@ export async function backboneGraph(
 ): Promise<Uint8Array> {
   if (entry.architecture === 'vgg' && size !== entry.inputSize)
     fail('INVALID_RECIPE', `${entry.name} takes images of ${entry.inputSize} px, not ${size}; leave "size" out`);
-  const path = weightsPath(entry);
+  const path = realWeightsPath(entry);
   const graph = new GraphBuilder(await headerOf(path), basename(path));
   const finish = (output: string, count: number = entry.features): Uint8Array =>
     graph.finish(INPUT, [1, planes, size, size], output, [1, count]);
   if (form === 'plain') return finish(ARCHITECTURES[entry.architecture](graph, normalised(graph, INPUT)));
   if (form === 'ranges') return finish(resnetRanges(graph, INPUT), -1);
   return finish(form === 'lean' ? leanResnet(graph, INPUT, size, planes) : int8Resnet(graph, INPUT, planes, form.int8));
+}
+
+/** ONNX Runtime refuses weights that a link leads out of their folder. */
+function realWeightsPath(entry: Backbone): string {
+  return realpathSync(weightsPath(entry));
 }
 
 export function builtIn(
@@ -67,7 +74,7 @@ export function builtIn(
       const key = `${image.size} ${planes}`;
       const session =
         sessions.get(key) ??
-        (await createSession(await backboneGraph(entry, image.size, planes, form), dirname(weightsPath(entry))));
+        (await createSession(await backboneGraph(entry, image.size, planes, form), dirname(realWeightsPath(entry))));
       sessions.set(key, session);
       return (await runSession(session, image)).data as Float32Array;
     },

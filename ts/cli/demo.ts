@@ -1,5 +1,6 @@
 import { type DemoRun, demo } from '../demo/demo.js';
-import { headline, verdict } from './figures.js';
+import { headline } from '../training/metrics.js';
+import { verdict } from './figures.js';
 import { type CommonOptions, print, printJson, showProgress } from './terminal.js';
 
 function show({ title, command, validation, test, report }: DemoRun): void {

@@ -1,8 +1,9 @@
 import { loadModel } from '../model/model.js';
 import type { ScoringOptions } from '../model/sources.js';
 import { counted } from '../support/text.js';
+import { headline } from '../training/metrics.js';
 import { EXIT } from './exit-codes.js';
-import { details, headline, trustLine } from './figures.js';
+import { details, trustLine } from './figures.js';
 import { reportTo } from './report-to.js';
 import { type CommonOptions, print, printJson, showProgress, warn } from './terminal.js';
 

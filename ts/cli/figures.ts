@@ -1,13 +1,9 @@
 // Metrics in words.
 import type { Trust } from '../model/evaluation.js';
 import { percent, short } from '../support/numbers.js';
-import type { ClassMetrics, NumberMetrics } from '../training/metrics.js';
+import { type ClassMetrics, headline, type NumberMetrics } from '../training/metrics.js';
 import type { Validation } from '../training/validation.js';
 import { columns } from './terminal.js';
-
-export function headline(metrics: ClassMetrics | NumberMetrics): string {
-  return 'accuracy' in metrics ? `accuracy ${percent(metrics.accuracy)}` : `RMSE ${short(metrics.rmse)}`;
-}
 
 export function details(metrics: ClassMetrics | NumberMetrics): string {
   if ('rmse' in metrics) return `R2 ${short(metrics.r2)}, RPD ${short(metrics.rpd)}, bias ${short(metrics.bias)}`;

@@ -1,24 +1,21 @@
 // The journal that `predict --out` keeps beside its file until that is whole.
 import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
-import { splitPart } from '../data/file-kind.js';
 import type { Model } from '../model/model.js';
 import { type Job, Journal } from '../runtime/journal.js';
 import { faultOf } from '../support/errors.js';
 import { fileStamp } from '../support/file-stamp.js';
+import { filesOf } from '../support/files.js';
 import { packageVersion } from '../support/package.js';
 import { warn } from './terminal.js';
 
 /** `options` are those that can change an answer. */
 export function jobOf(model: Model, inputs: string[], options: object): Job {
-  const files = inputs
-    .flatMap((input) => [input, input.slice(input.indexOf('=') + 1)])
-    .map((path) => splitPart(path)[0]);
   return Object.fromEntries([
     ['the version of spectrograde', packageVersion()],
     ['the model', model.open.checksum],
     ['the list of inputs', inputs],
-    ...files.map((file) => [`the file ${file}`, fileStamp(file)]),
+    ...filesOf(inputs).map((file) => [`the file ${file}`, fileStamp(file)]),
     ...Object.entries(options).map(([name, value]) => [`the option --${name}`, value]),
   ]);
 }

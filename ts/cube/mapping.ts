@@ -42,7 +42,7 @@ export function prepareCube({
   return { cube, segmenting: segmenting && { ...segmenting, directions: scoreDirections(cube) } };
 }
 
-export function pixelInput({ content: { inputs } }: OpenModel): SpectrumSpec {
+function pixelInput({ content: { inputs } }: OpenModel): SpectrumSpec {
   const [spec] = inputs;
   if (inputs.length === 1 && spec.kind === 'spectrum') return spec;
   return fail(

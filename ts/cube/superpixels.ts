@@ -2,7 +2,7 @@
 import { spreadLines } from '../data/cube/calibration.js';
 import type { Cube } from '../data/cube/cube.js';
 import type { SpectrumSpec } from '../data/inputs.js';
-import { applyLinear, pca } from '../kernels/linear.js';
+import { applyLinear, pca, projectionOf } from '../kernels/linear.js';
 import { slic } from '../kernels/superpixels.js';
 import { native } from '../native/addon.js';
 import { argmax, quantile, range } from '../support/lists.js';
@@ -68,10 +68,7 @@ export function scoreDirections({ header, scan }: Cube): Float32Array {
   const found = pairs.length > 0 ? pca(spectra, Math.min(SCORE_IMAGES, cols)) : undefined;
   if (!found?.components.length) return new Float32Array(cols);
   const count = found.components.length / cols;
-  const scores = applyLinear(
-    { mean: found.mean, weights: found.components, offsets: new Float64Array(count) },
-    spectra,
-  ).data;
+  const scores = applyLinear(projectionOf(found), spectra).data;
   const noises = range(count).map((component) => {
     const steps = range(pairs.length).map((pair) =>
       Math.abs(scores[2 * pair * count + component] - scores[(2 * pair + 1) * count + component]),

@@ -2,8 +2,9 @@ import { callNative, native, TableReader } from '../native/addon.js';
 import type { Sheet, TableBatch } from '../native/binding.js';
 import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
 import { lastReading } from '../support/file-stamp.js';
+import { splitPart } from '../support/files.js';
 import { folded, listed } from '../support/text.js';
-import { describeType, isFolder, readLimited, splitPart, typeOfFile } from './file-kind.js';
+import { describeType, isFolder, readLimited, typeOfFile } from './file-kind.js';
 import { axisColumn, hasSamplesInColumns, plainlyInRows } from './orientation.js';
 
 const MOST_WORKBOOK_MEGABYTES = 256;

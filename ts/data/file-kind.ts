@@ -3,7 +3,7 @@ import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } fro
 import { dirname, join, parse } from 'node:path';
 import { native } from '../native/addon.js';
 import { fail } from '../support/errors.js';
-import { unreadable } from '../support/files.js';
+import { splitPart, unreadable } from '../support/files.js';
 
 const HEAD_BYTES = 1 << 16;
 const MEGABYTE = 1 << 20;
@@ -124,14 +124,6 @@ export function describeType({ kind, format }: FileType): string {
     model: 'a model',
   };
   return phrases[kind] ?? `a ${kind} (${format})`;
-}
-
-/** `FILE#PART` names a sheet of a workbook, or one of a file's spectra. */
-export function splitPart(path: string): [file: string, part?: string] {
-  const at = path.lastIndexOf('#');
-  return at > 0 && !existsSync(path) && existsSync(path.slice(0, at))
-    ? [path.slice(0, at), path.slice(at + 1)]
-    : [path];
 }
 
 export function isFolder(path: string): boolean {

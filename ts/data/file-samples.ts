@@ -1,8 +1,9 @@
 // Photos, instrument files and folders of them, given to a model with no table.
 import { resolve } from 'node:path';
 import { fail, faultAt, faultOf } from '../support/errors.js';
+import { splitPart } from '../support/files.js';
 import { counted, listed } from '../support/text.js';
-import { headerPathOf, isCubeFile, isFolder, likelyType, splitPart } from './file-kind.js';
+import { headerPathOf, isCubeFile, isFolder, likelyType } from './file-kind.js';
 import { filesIn } from './folder.js';
 import type { InputSpec, SpectrumSpec } from './inputs.js';
 import { type CheckedTableOptions, targetColumns } from './options.js';

@@ -212,14 +212,15 @@ function mergeColumns(columns: Column[], target: string | undefined): Column[] {
 export function matching(samples: Samples, options: CheckedTableOptions): Samples {
   let rows = range(samples.ids.length);
   for (const { column, value } of conditionsOf(options)) {
-    const { texts, numbers } =
+    const { texts, numbers, places } =
       columnOf(samples, column) ?? fail('MISSING_COLUMN', `one of the tables has no column "${column}" for --where`);
-    // A row whose cells are out of line cannot be judged, so it stays to be reported.
+    // A row whose cells are out of line, or that this column's table lacks, cannot be judged, so it stays to be reported.
     rows = rows.filter(
       (row) =>
         folded(texts[row]) === folded(value) ||
         (value !== '' && numbers[row] === Number(value)) ||
-        samples.faults[row]?.code === 'BAD_TABLE',
+        samples.faults[row]?.code === 'BAD_TABLE' ||
+        (samples.faults[row]?.code === 'UNMATCHED_ID' && places[row] === ''),
     );
   }
   return takeSamples(samples, rows);

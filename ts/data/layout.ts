@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, parse, resolve } from 'node:path';
 import { fail } from '../support/errors.js';
+import { splitPart } from '../support/files.js';
 import { range } from '../support/lists.js';
 import { CsvFile } from './csv.js';
-import { isCubeFile, splitPart } from './file-kind.js';
+import { isCubeFile } from './file-kind.js';
 import { type CheckedTableOptions, type ColumnRoles, conditionsOf, namedColumns, targetColumns } from './options.js';
 import { findSpectralColumns, type SpectralColumns } from './spectral-columns.js';
 

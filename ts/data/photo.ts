@@ -12,6 +12,8 @@ type Pipeline = ReturnType<typeof sharp>;
 const MOST_MEGABYTES = 512;
 /** From this many times smaller, sharp lets libjpeg decode at an eighth. */
 const EIGHTH_FROM = 9;
+/** Under a ninth of a phone photo's side. */
+export const PREVIEW_SIDE = 440;
 const MOST_PIXELS = 16_383 ** 2;
 
 export interface Size {

@@ -68,9 +68,14 @@ function givenFor(spec: InputSpec, specs: InputSpec[], sample: Sample): unknown 
   return sample?.[spec.name] ?? (findInput(specs, usual) === spec ? (sample?.[usual] ?? otherwise) : undefined);
 }
 
-function cubeIn(spec: InputSpec, specs: InputSpec[], sample: Sample): CubeSource | undefined {
+export function cubePathIn(spec: InputSpec, specs: InputSpec[], sample: Sample): string | undefined {
   const path = spec.kind === 'spectrum' && givenFor(spec, specs, sample);
-  if (typeof path !== 'string' || !(path === sample.cube || isCubeFile(path))) return undefined;
+  return typeof path === 'string' && (path === sample.cube || isCubeFile(path)) ? path : undefined;
+}
+
+function cubeIn(spec: InputSpec, specs: InputSpec[], sample: Sample): CubeSource | undefined {
+  const path = cubePathIn(spec, specs, sample);
+  if (path === undefined) return undefined;
   const [white, dark] = [sample.white, sample.dark].map((reference) =>
     typeof (reference ?? '') === 'string'
       ? ((reference ?? undefined) as string | undefined)

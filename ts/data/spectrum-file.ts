@@ -3,10 +3,11 @@ import { rowOf, toArray } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { lastReading } from '../support/file-stamp.js';
+import { splitPart } from '../support/files.js';
 import { counted } from '../support/text.js';
 import type { Bands } from './axis.js';
 import { CsvFile } from './csv.js';
-import { describeType, kindByName, readLimited, spectrumInWorkbook, splitPart, typeOfFile } from './file-kind.js';
+import { describeType, kindByName, readLimited, spectrumInWorkbook, typeOfFile } from './file-kind.js';
 import { findSpectralColumns } from './spectral-columns.js';
 
 const MOST_MEGABYTES = 64;

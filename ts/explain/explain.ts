@@ -4,6 +4,7 @@ import { Dataset } from '../data/dataset.js';
 import type { TablePaths } from '../data/read-dataset.js';
 import type { Sample } from '../data/sample.js';
 import type { Samples } from '../data/samples.js';
+import { scaleFindings } from '../data/scale.js';
 import type { ModelContent, OpenModel } from '../model/fitted.js';
 import { soundFrames } from '../model/scoring.js';
 import { fromFiles, fromSamples, type ScoringOptions } from '../model/sources.js';
@@ -14,6 +15,7 @@ import { checked } from '../support/checked.js';
 import { type Fault, fail, faultAt, raise } from '../support/errors.js';
 import { sum } from '../support/lists.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
+import { counted } from '../support/text.js';
 import type { Band } from './players.js';
 import { type Importance, Tally } from './tally.js';
 import type { Explained, Method, Outline, Request } from './task.js';
@@ -131,7 +133,13 @@ export class Explainer {
     const { features, background, networkPasses, score } = this.outline;
     const { workers, content } = this.#model;
     let mapsLeft = heatMaps;
-    const sent = mapAsync(batches, (samples) => {
+    const doubted: string[] = [];
+    const sent = mapAsync(batches, (given) => {
+      const samples = { ...given, faults: [...given.faults] };
+      for (const [row, { fault, doubt }] of scaleFindings(given.inputs)) {
+        if (fault) samples.faults[row] ??= faultAt(given.places[row], fault);
+        else if (!given.faults[row]) doubted.push(`${given.ids[row]}: ${doubt}`);
+      }
       const { sound, frames } = soundFrames(samples);
       const own = mapsLeft;
       mapsLeft -= sound.length;
@@ -169,6 +177,9 @@ export class Explainer {
     }
     if (firstFault && samples.length === 0) raise(faultAt('no row could be explained', firstFault));
     if (samples.length === 0) fail('TOO_FEW_ROWS', 'there is no sample to explain');
+
+    if (doubted.length > 0)
+      notes.add(`The scale of ${counted(doubted.length, 'sample')} is in doubt, as for ${doubted[0]}.`);
 
     const [ranked, inputs] = [byName.ranked, byInput.ranked];
     const whole = sum(inputs.map(({ importance }) => importance));

@@ -2,6 +2,7 @@
 import { joinTables, type Table } from '../data/frame.js';
 import { combine } from '../model/combine.js';
 import type { Member, ModelContent } from '../model/fitted.js';
+import { NodeValues, pathTo, type StepNode } from '../model/node-values.js';
 import { planScoring } from '../model/scoring.js';
 import { isAffine, stepNamed } from '../steps/registry.js';
 import type { Estimator } from '../steps/step.js';
@@ -10,7 +11,6 @@ import { range, sum } from '../support/lists.js';
 import type { Random } from '../support/random.js';
 import { hasMargin, type Machine, marginMachine, margins, scoreMachine, svmMargins } from './machines.js';
 import { type Cut, type Lineup, lineUp } from './players.js';
-import { NodeValues, pathTo, type StepNode } from './values.js';
 
 export interface Game extends Lineup {
   model: ModelContent;

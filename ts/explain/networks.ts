@@ -2,6 +2,7 @@
 import type { Image } from '../backbones/session.js';
 import { type Table, takeFrame } from '../data/frame.js';
 import { rowOf, stackRows } from '../kernels/matrix.js';
+import { NodeValues, type StepNode } from '../model/node-values.js';
 import { native } from '../native/addon.js';
 import type { ShapEstimate } from '../native/binding.js';
 import type { Values } from '../steps/step.js';
@@ -9,7 +10,6 @@ import { raise } from '../support/errors.js';
 import { chunks, quantile, range } from '../support/lists.js';
 import { type Case, distinctCuts, type Game, ofClass, scoresOf } from './game.js';
 import type { Network } from './players.js';
-import { NodeValues, type StepNode } from './values.js';
 import { drawWalks, inBatches, rowsAlong } from './walks.js';
 
 /** With the sample's own pass, and a plain photo's, this stays under 100. */

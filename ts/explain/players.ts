@@ -3,10 +3,10 @@
 import type { Table } from '../data/frame.js';
 import { type InputSpec, type SpectrumSpec, USUAL_NAME } from '../data/inputs.js';
 import type { BackgroundTable, ModelContent } from '../model/fitted.js';
+import { gives, inputOf, type NodeValues, pathTo } from '../model/node-values.js';
 import { groupBy, placesByKey } from '../support/lists.js';
 import { photoFamily } from './families.js';
 import { runsOf } from './runs.js';
-import { gives, inputOf, type NodeValues, pathTo } from './values.js';
 
 const BANDS = 20;
 /** Three pairs of walks over this many take 90 passes through a network. */

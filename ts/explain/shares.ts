@@ -2,6 +2,7 @@
 import type { Table } from '../data/frame.js';
 import { type Matrix, stackRows, takeRows } from '../kernels/matrix.js';
 import { combine } from '../model/combine.js';
+import { NodeValues } from '../model/node-values.js';
 import { native } from '../native/addon.js';
 import type { ShapEstimate } from '../native/binding.js';
 import { placesByKey, range, sum } from '../support/lists.js';
@@ -17,7 +18,6 @@ import {
   scoresOf,
 } from './game.js';
 import type { Machine } from './machines.js';
-import { NodeValues } from './values.js';
 import { drawWalks, inBatches, rowsAlong, type Walks } from './walks.js';
 
 /** By default: the rows to score for one sample and the fewest pairs, and the same where the estimator is a CNN. */

@@ -3,6 +3,7 @@ import { type Frame, type Table, takeFrame } from '../data/frame.js';
 import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
 import { combine } from '../model/combine.js';
 import { decodeModel } from '../model/file.js';
+import { NodeValues } from '../model/node-values.js';
 import type { RowFaults, Values } from '../steps/step.js';
 import { cancelled, isCancelled } from '../support/cancel.js';
 import { attempt, fail } from '../support/errors.js';
@@ -21,7 +22,6 @@ import { asEncoded, bandShares, heatMap, networkPairs } from './networks.js';
 import { type Cut, type Feature, Roster } from './players.js';
 import { withoutRounding } from './rounding.js';
 import { closedShares, defaultPairs, sampledShares } from './shares.js';
-import { NodeValues } from './values.js';
 import { randomFor } from './walks.js';
 
 export interface Request {

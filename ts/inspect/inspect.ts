@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { describeType, type FileKind, isFolder, likelyType, splitPart, typeOfFile } from '../data/file-kind.js';
+import { describeType, type FileKind, isFolder, likelyType, typeOfFile } from '../data/file-kind.js';
 import { type TableOptions, tableOptions } from '../data/options.js';
 import { checked } from '../support/checked.js';
 import { fail } from '../support/errors.js';
+import { splitPart } from '../support/files.js';
 import { inspectCube } from './cube.js';
 import { inspectFolder } from './folder.js';
 import type { Inspection } from './inspection.js';

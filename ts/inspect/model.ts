@@ -2,6 +2,7 @@ import { describeInput } from '../data/dataset.js';
 import { decodeModel } from '../model/file.js';
 import { readBytes } from '../support/files.js';
 import { listed } from '../support/text.js';
+import { figureOf } from '../training/metrics.js';
 import { describeMethod } from '../transfer/corrections.js';
 import type { Inspection } from './inspection.js';
 
@@ -35,7 +36,7 @@ export async function inspectModel(path: string): Promise<Inspection> {
   if (!domains) warnings.push('it has no outlier limits and never says "uncertain"; train it again');
   if (validation) {
     const isClasses = 'accuracy' in validation;
-    const [figure, { baseline, scheme }] = [isClasses ? validation.accuracy : validation.rmse, validation];
+    const [figure, { baseline, scheme }] = [figureOf(validation), validation];
     notes.push(`${isClasses ? 'accuracy' : 'RMSE'} ${figure.toPrecision(3)} by ${scheme}`);
     if (isClasses ? figure <= baseline : figure >= baseline) warnings.push('it did no better than a constant answer');
   } else warnings.push('it was not validated');

@@ -1,10 +1,9 @@
-import { loadSharp, Photo } from '../data/photo.js';
+import { loadSharp, Photo, PREVIEW_SIDE } from '../data/photo.js';
 import { TRAITS, traitsOf } from '../data/photo-traits.js';
 import { segment } from '../kernels/photos.js';
 import { range } from '../support/lists.js';
 import type { Inspection } from './inspection.js';
 
-const PREVIEW_SIDE = 440;
 /** Below this, on its long side, a photo shows little texture. */
 const SMALL_SIDE = 100;
 const [DARK, BRIGHT] = [20, 245];

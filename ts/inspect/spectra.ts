@@ -1,7 +1,7 @@
 import { describeAxis, isIndex } from '../data/axis.js';
-import { splitPart } from '../data/file-kind.js';
 import type { TableOptions } from '../data/options.js';
 import { readSpectraFile, readSpectrumFile, type Spectrum } from '../data/spectrum-file.js';
+import { splitPart } from '../support/files.js';
 import { quantile, range, sameItems } from '../support/lists.js';
 import { counted } from '../support/text.js';
 import type { Inspection, SpectraFound } from './inspection.js';

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { splitPart, typeOfFile } from '../data/file-kind.js';
+import { typeOfFile } from '../data/file-kind.js';
 import { gradingOf } from '../data/grading.js';
 import { checkNamedColumns, type Layout, pathIn, readLayout } from '../data/layout.js';
 import { type TableOptions, tableOptions } from '../data/options.js';
 import { readDataset } from '../data/read-dataset.js';
 import { readSpectrumFile, type Spectrum } from '../data/spectrum-file.js';
 import { attempt } from '../support/errors.js';
+import { splitPart } from '../support/files.js';
 import { counted, listed } from '../support/text.js';
 import type { Inspection } from './inspection.js';
 import { surveyed } from './spectra.js';

@@ -33,6 +33,11 @@ export function pca(x: MatrixLike, components: number): Pca {
   return native.pca(toMatrix(x, 'x'), wholeNumber(components, 'components'));
 }
 
+/** What gives rows their scores on the components. */
+export function projectionOf({ mean, components }: Pick<Pca, 'mean' | 'components'>): Linear {
+  return { mean, weights: components, offsets: new Float64Array(components.length / mean.length) };
+}
+
 export interface PlsOptions {
   components: number[];
   /** With it, `y` holds class numbers and this is PLS-DA. */

@@ -4,9 +4,10 @@ import { type Frame, type Table, tableOf, takeFrame } from '../data/frame.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { applyStep, type Fitted } from '../steps/apply.js';
 import { isAffine, stepNamed } from '../steps/registry.js';
-import type { Estimator, Value } from '../steps/step.js';
+import type { Estimator } from '../steps/step.js';
 import { chunks, range } from '../support/lists.js';
 import type { FittedNode, Member, Scorer } from './fitted.js';
+import { NodeValues } from './node-values.js';
 
 /** So large that the offsets cost a probed weight none of its precision. */
 const PROBE = 2 ** 60;
@@ -72,14 +73,11 @@ export async function linearFormOf({ nodes, members }: Scorer, spec: SpectrumSpe
 /** The same scorer with each linear member's tail as one product. `frames` show each node's columns. */
 async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>): Promise<Scorer> {
   const { nodes, domains = [] } = scorer;
-  const valueAt = async (node: FittedNode): Promise<Value> =>
-    'input' in node
-      ? takeFrame(frames.get(node.input) as Frame, [0])
-      : applyStep(node, await valueAt(nodes[node.parent]), new Map());
+  const values = NodeValues.ofInputs(nodes, new Map([...frames].map(([name, frame]) => [name, takeFrame(frame, [0])])));
   const members: Member[] = [];
   for (const member of scorer.members) {
     const tail = tailOf(nodes, member);
-    const table = tail?.steps.length ? ((await valueAt(nodes[tail.base])) as Table) : undefined;
+    const table = tail?.steps.length ? await values.at(tail.base) : undefined;
     if (tail && table && table.cols <= MOST_COLUMNS) {
       const state = { mean: new Float64Array(table.cols), ...(await probed(tail, table)) };
       members.push({ ...member, leaves: [tail.base], estimator: { step: tail.estimator.step, state } });

@@ -74,7 +74,7 @@ export class Model {
   readonly validation: Validation | null;
   /** How it was carried to other instruments, in order. */
   readonly transfers: Transfer[];
-  /** The fields of a prediction, in order. */
+  /** @internal The fields of a scan's prediction, in order. */
   readonly fields: string[];
   /** What training found and left out. They name samples, so they are not saved. */
   readonly notes: string[];

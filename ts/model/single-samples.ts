@@ -1,6 +1,5 @@
 // `predict` for one sample at a time, as a service calls it.
-import { isCubeFile } from '../data/file-kind.js';
-import { type CapturedSample, captureSample, packSamples, type Sample } from '../data/sample.js';
+import { type CapturedSample, captureSample, cubePathIn, packSamples, type Sample } from '../data/sample.js';
 import type { Samples } from '../data/samples.js';
 import { Backlog, type BacklogOptions } from '../runtime/backlog.js';
 import type { Engine } from '../runtime/engine.js';
@@ -35,10 +34,8 @@ export class SingleSamples {
   }
 
   #isCube(sample: Sample): boolean {
-    const [{ kind, name }, ...others] = this.#model.content.inputs;
-    const given = sample?.[name] ?? sample?.spectrum ?? sample?.cube;
-    const isPath = kind === 'spectrum' && others.length === 0 && typeof given === 'string';
-    return isPath && (given === sample.cube || isCubeFile(given));
+    const { inputs } = this.#model.content;
+    return inputs.length === 1 && cubePathIn(inputs[0], inputs, sample) !== undefined;
   }
 
   /** Reading a cube would stall the caller's thread, and scoring one would hold up a batch. */

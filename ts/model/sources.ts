@@ -8,6 +8,7 @@ import { type TablePaths, tablePaths } from '../data/read-dataset.js';
 import { captureSample, conformDataset, packSamples, type Sample } from '../data/sample.js';
 import { columnOf, type Samples, takeSamples } from '../data/samples.js';
 import { scoringFiles } from '../data/scoring-tables.js';
+import { classPlaces } from '../data/target.js';
 import { gathered, mapAsync, paced } from '../runtime/streams.js';
 import { checked } from '../support/checked.js';
 import { fail } from '../support/errors.js';
@@ -87,10 +88,26 @@ export function labelled(
     data instanceof Dataset
       ? fromSamples(model, data, batchRows)
       : fromFiles(model, data, given, batchRows, { target, grading });
-  return {
-    batches: grading ? mapAsync(batches, (samples) => withGrades(samples, grading)) : batches,
-    specimen,
-    target,
+  const isRemembered = !options.cut && !options.gradeRule;
+  const graded =
+    grading && (isRemembered ? unlessGraded(grading, model) : (samples: Samples) => withGrades(samples, grading));
+  return { batches: graded ? mapAsync(batches, graded) : batches, specimen, target };
+}
+
+/** Applies a model's rule, unless the first cells show that its column holds the grades already. */
+function unlessGraded(grading: Grading, { roles }: ModelContent): (samples: Samples) => Samples {
+  let isGraded: boolean | undefined;
+  return (samples) => {
+    const column = grading.column === grading.name ? columnOf(samples, grading.name) : undefined;
+    const rows = range(samples.ids.length).filter((row) => column?.texts[row] && !samples.faults[row]);
+    if (column && rows.length > 0 && isGraded === undefined) {
+      const places = classPlaces(column, grading.classes);
+      // In the column that training cut, a number is a score even where a grade has it as its name.
+      const isScore = (row: number): boolean =>
+        column.name === roles.grading?.column && !Number.isNaN(column.numbers[row]);
+      isGraded = rows.every((row) => places[row] >= 0 && !isScore(row));
+    }
+    return isGraded ? samples : withGrades(samples, grading);
   };
 }
 

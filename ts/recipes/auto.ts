@@ -13,6 +13,8 @@ const ROWS_PER_CLASS_FOR_KERNELS = 15;
 /** Kernel ridge takes time cubic in the rows, so beyond these it gets fewer tries, and then gives way to the SVM. */
 const MANY_ROWS = 700;
 const VERY_MANY_ROWS = 2000;
+/** The SVM's time is quadratic, and hours at the most rows that training takes. */
+const MOST_SVM_ROWS = 6000;
 /** Up to this many inputs, each pair is fused as well as all together. */
 const MOST_INPUTS_IN_PAIRS = 4;
 
@@ -128,10 +130,14 @@ export function autoRecipe(shape: DataShape): Recipe {
     input,
     steps: noisy.some(({ spec }) => spec.name === input) ? [{ step: 'trim-noise' }, ...steps] : steps,
   });
+  const bounded = ({ branches: [first, ...others], estimator }: Pipeline): Branch[] =>
+    estimator.step === 'svm' && shape.size > MOST_SVM_ROWS
+      ? [{ ...first, steps: [...first.steps, { step: 'subsample', rows: MOST_SVM_ROWS }] }, ...others]
+      : [first, ...others];
   const members = [...shape.inputs.flatMap((spec) => membersFor(spec, shape)), ...fusedMembers(shape)];
   return {
     name: 'auto',
     description: 'The default, for any inputs: searches preprocessing and estimators, and blends the good ones.',
-    blend: members.map(({ branches, estimator }) => ({ branches: branches.map(trimmed), estimator })),
+    blend: members.map((member) => ({ branches: bounded(member).map(trimmed), estimator: member.estimator })),
   };
 }

@@ -6,7 +6,7 @@ import { checked } from '../support/checked.js';
 import { fail } from '../support/errors.js';
 import { combinations } from '../support/lists.js';
 
-export const MOST_CANDIDATES = 10_000;
+const MOST_CANDIDATES = 10_000;
 
 const stepSchema = z.looseObject({ step: z.string() });
 

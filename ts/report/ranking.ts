@@ -1,6 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import { percent, short, signed } from '../support/numbers.js';
 import type { Compared, Comparison } from '../training/compare.js';
+import { figureOf } from '../training/metrics.js';
 import { legend } from './groups.js';
 import { type Content, figure, paragraph, section, table } from './html.js';
 import { COLOR, draw, rowsNamed, WIDTH } from './plot.js';
@@ -16,8 +17,6 @@ export function rankingSection({ results, failed }: Comparison): Content {
   const [{ validation: best }] = results;
   const isClasses = 'accuracy' in best;
   const [format, scale, name] = isClasses ? [percent, 100, 'Accuracy'] : [short, 1, 'RMSE'];
-  const figureOf = ({ validation }: Compared): number =>
-    'accuracy' in validation ? validation.accuracy : validation.rmse;
   const drawn = results.slice(0, MOST_DRAWN);
   const rows = rowsNamed(
     drawn.map((result) => result.name),
@@ -33,7 +32,7 @@ export function rankingSection({ results, failed }: Comparison): Content {
     x: { label: isClasses ? 'Accuracy (%), higher is better' : 'RMSE, lower is better', grid: true, nice: true },
     marks: [
       Plot.ruleY(drawn, { y, x1: end(0), x2: end(1), stroke: color, strokeWidth: 2 }),
-      Plot.dot(drawn, { y, x: (result) => scale * figureOf(result), fill: color, r: 4.5 }),
+      Plot.dot(drawn, { y, x: (result) => scale * figureOf(result.validation), fill: color, r: 4.5 }),
     ],
   });
   const key = legend([
@@ -54,7 +53,7 @@ export function rankingSection({ results, failed }: Comparison): Content {
       ['Recipe', `#${name}`, '#95% interval', '#Against the best', '#Adjusted p'],
       results.map((result) => [
         result.name,
-        format(figureOf(result)),
+        format(figureOf(result.validation)),
         result.validation.interval.map(format).join(' to '),
         result.pAdjusted === null ? 'best' : signed(result.difference, format),
         result.pAdjusted?.toFixed(4) ?? '',

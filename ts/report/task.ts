@@ -2,11 +2,11 @@
 import type { Frame, Table } from '../data/frame.js';
 import { loadSharp } from '../data/photo.js';
 import { featuresOf } from '../explain/game.js';
-import { gives, inputOf, NodeValues } from '../explain/values.js';
-import { applyLinear, pca } from '../kernels/linear.js';
+import { applyLinear, pca, projectionOf } from '../kernels/linear.js';
 import { type Matrix, rowOf } from '../kernels/matrix.js';
 import type { Pixels, Subject } from '../kernels/photos.js';
 import { decodeModel } from '../model/file.js';
+import { gives, inputOf, NodeValues } from '../model/node-values.js';
 import { planScoring } from '../model/scoring.js';
 import { shielded } from '../native/exit-guard.js';
 import type { Values } from '../steps/step.js';
@@ -103,7 +103,7 @@ export async function project({ table, seed }: { table: Matrix; seed: number }):
   const { mean, variances, components } = pca(table, Math.min(UMAP_COMPONENTS, table.cols));
   const count = components.length / table.cols;
   if (count < 2) return undefined;
-  const scores = applyLinear({ mean, weights: components, offsets: new Float64Array(count) }, table);
+  const scores = applyLinear(projectionOf({ mean, components }), table);
   const points = range(scores.rows).map((row) => [...rowOf(scores, row)]);
   const { UMAP } = await import('umap-js');
   const umap = new UMAP({ nNeighbors: Math.min(UMAP_NEIGHBOURS, table.rows - 1), nEpochs: 200, random: seeded(seed) });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pca as decompose } from '../kernels/linear.js';
+import { pca as decompose, projectionOf } from '../kernels/linear.js';
 import { fail } from '../support/errors.js';
 import { sum } from '../support/lists.js';
 import { type Projection, projects } from './projection.js';
@@ -26,7 +26,7 @@ export const pca = transform({
     const count = Math.min(asked ?? (enough + 1 || Infinity), variances.length);
     return {
       prefix: 'pc',
-      linear: { mean, weights: components.slice(0, count * input.cols), offsets: new Float64Array(count) },
+      linear: projectionOf({ mean, components: components.slice(0, count * input.cols) }),
     };
   },
 });

@@ -40,6 +40,7 @@ import { spa } from './spa.js';
 import { spearman } from './spearman.js';
 import { standardize } from './standardize.js';
 import type { Step } from './step.js';
+import { subsample } from './subsample.js';
 import { superpixels } from './superpixels.js';
 import { svm } from './svm.js';
 import { svmRfe } from './svm-rfe.js';
@@ -49,7 +50,7 @@ import { trimNoise } from './trim-noise.js';
 const all: Step[] = [
   ...[crop, trimNoise, absorbance, savgol, movingAverage, derivative, snv, msc, l2, screen, histogram],
   ...[field, embed, segment, colorTexture, shape, frame, augment, labelNoise],
-  ...[superpixels, kennardStone],
+  ...[superpixels, kennardStone, subsample],
   ...[
     oneHot,
     standardize,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { PhotoSource } from '../data/frame.js';
-import { Photo } from '../data/photo.js';
+import { Photo, PREVIEW_SIDE } from '../data/photo.js';
 import { TRAITS, type Trait, traitsOf } from '../data/photo-traits.js';
 import { segment as findSubject, type Pixels, type Segmentation, type Subject } from '../kernels/photos.js';
 import { shielded } from '../native/exit-guard.js';
@@ -8,8 +8,6 @@ import { fail, SpectrogradeError } from '../support/errors.js';
 import { quantile, range } from '../support/lists.js';
 import { transform } from './step.js';
 
-/** Under a ninth of a phone photo's side, which is when sharp lets libjpeg decode at an eighth. */
-const PREVIEW_SIDE = 440;
 const SURVEYED_PHOTOS = 31;
 /** A photo with a smaller share of the working size has lost the texture that the model reads. */
 const SMALLEST_SHARE = 0.5;

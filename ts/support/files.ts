@@ -3,6 +3,7 @@ import {
   accessSync,
   constants,
   createWriteStream,
+  existsSync,
   openSync,
   readFileSync,
   realpathSync,
@@ -54,6 +55,21 @@ export function checkWritable(path: string): void {
   if (existing && !existing.isFile()) fail('WRITE_FAILED', `cannot write ${path}: it is not a regular file`);
 }
 
+/** `FILE#PART` names a sheet of a workbook, or one of a file's spectra. */
+export function splitPart(path: string): [file: string, part?: string] {
+  const at = path.lastIndexOf('#');
+  return at > 0 && !existsSync(path) && existsSync(path.slice(0, at))
+    ? [path.slice(0, at), path.slice(at + 1)]
+    : [path];
+}
+
+/** The files that a command's inputs may stand for: each is a path, or `NAME=FILE`, and may name a part. */
+export function filesOf(inputs: (string | undefined)[]): string[] {
+  return inputs
+    .flatMap((input) => (input === undefined ? [] : [input, input.slice(input.indexOf('=') + 1)]))
+    .map((path) => splitPart(path)[0]);
+}
+
 /** Fails before any work if `out` cannot be written, or is one of the files that the command reads. */
 export function checkOutput(out: string, inputs: (string | undefined)[]): void {
   checkWritable(out);
@@ -61,9 +77,8 @@ export function checkOutput(out: string, inputs: (string | undefined)[]): void {
     const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
     return stats && `${stats.dev} ${stats.ino}`;
   };
-  const paths = inputs.flatMap((input) => (input === undefined ? [] : [input, input.slice(input.indexOf('=') + 1)]));
   const own = identity(out);
-  if (own && paths.some((path) => identity(path) === own))
+  if (own && filesOf(inputs).some((path) => identity(path) === own))
     fail('INVALID_OPTION', `--out would overwrite the input ${out}; name another file`);
 }
 

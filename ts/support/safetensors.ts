@@ -11,7 +11,7 @@ export interface SafetensorsHeader {
   dataStart: number;
 }
 
-export const TENSOR_TYPES = {
+const TENSOR_TYPES = {
   F64: Float64Array,
   F32: Float32Array,
   U32: Uint32Array,

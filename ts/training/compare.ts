@@ -9,6 +9,7 @@ import { checked } from '../support/checked.js';
 import { fail, valueOrRaise } from '../support/errors.js';
 import { range, sum } from '../support/lists.js';
 import { startStage } from '../support/progress.js';
+import { figureOf } from './metrics.js';
 import { type RunOptions, runOptions } from './options.js';
 import { holm, signFlipTest } from './paired-test.js';
 import { protocolSplits } from './protocols.js';
@@ -105,12 +106,10 @@ export async function compare(dataset: Dataset, options: CompareOptions): Promis
     );
     const adjusted = holm(p);
     const validations = ranked.map(({ heldOut }) => summarize(heldOut, design, scheme, splits.length));
-    const figure = (validation: Validation): number =>
-      'accuracy' in validation ? validation.accuracy : validation.rmse;
     const results = validations.map((validation, rank) => ({
       name: ranked[rank].name,
       validation,
-      difference: figure(validation) - figure(validations[0]),
+      difference: figureOf(validation) - figureOf(validations[0]),
       p: p[rank - 1] ?? null,
       pAdjusted: adjusted[rank - 1] ?? null,
     }));

@@ -1,7 +1,7 @@
 // How alike rows are: the views in which they are compared, and whether those that share a key stand out.
 
 import { pickColumns, type Table } from '../data/frame.js';
-import { applyLinear, pca } from '../kernels/linear.js';
+import { applyLinear, pca, projectionOf } from '../kernels/linear.js';
 import { type Matrix, takeRows } from '../kernels/matrix.js';
 import { snv } from '../kernels/spectra.js';
 import { native } from '../native/addon.js';
@@ -41,15 +41,14 @@ function scalings(table: Table): Matrix[] {
 function mainDirections(view: Matrix): Matrix[] {
   if (view.cols <= 2 * MAIN_DIRECTIONS) return [];
   const stride = Math.ceil(view.rows / ROWS_FOR_DIRECTIONS);
-  const { mean, components } = pca(
+  const found = pca(
     takeRows(
       view,
       range(view.rows).filter((row) => row % stride === 0),
     ),
     MAIN_DIRECTIONS,
   );
-  const offsets = new Float64Array(components.length / view.cols);
-  return offsets.length > 0 ? [applyLinear({ mean, weights: components, offsets }, view)] : [];
+  return found.components.length > 0 ? [applyLinear(projectionOf(found), view)] : [];
 }
 
 export class Likeness {

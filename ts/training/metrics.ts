@@ -1,4 +1,5 @@
 import { sum } from '../support/lists.js';
+import { percent, short } from '../support/numbers.js';
 
 export interface ClassMetrics {
   n: number;
@@ -81,4 +82,12 @@ export function numberMetrics(truth: readonly number[], predicted: readonly numb
     rpd: variation > 0 && rmse > 0 ? Math.sqrt(variation / (n - 1)) / rmse : null,
     bias: sum(errors) / n,
   };
+}
+
+export function figureOf(metrics: ClassMetrics | NumberMetrics): number {
+  return 'accuracy' in metrics ? metrics.accuracy : metrics.rmse;
+}
+
+export function headline(metrics: ClassMetrics | NumberMetrics): string {
+  return 'accuracy' in metrics ? `accuracy ${percent(metrics.accuracy)}` : `RMSE ${short(metrics.rmse)}`;
 }

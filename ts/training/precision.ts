@@ -2,8 +2,8 @@
 import type { Dataset } from '../data/dataset.js';
 import type { Recipe } from '../recipes/recipe.js';
 import { inInt8 } from '../recipes/resolve.js';
-import { percent, short } from '../support/numbers.js';
 import { compare } from './compare.js';
+import { headline } from './metrics.js';
 import type { RunOptions } from './options.js';
 
 /** The recipe in int8 if that validates as well on the same folds, and else as it is. */
@@ -25,9 +25,7 @@ export async function int8IfNoLoss(
   }
   const [float, int8] = recipes.map(({ name }) => {
     const [{ validation }] = results.filter((result) => result.name === name);
-    return 'accuracy' in validation
-      ? { loss: -validation.accuracy, text: `accuracy ${percent(validation.accuracy)}` }
-      : { loss: validation.rmse, text: `RMSE ${short(validation.rmse)}` };
+    return { loss: 'rmse' in validation ? validation.rmse : -validation.accuracy, text: headline(validation) };
   });
   const isKept = int8.loss <= float.loss;
   notes.add(`int8 was ${isKept ? 'kept' : 'not kept'}: it validates with ${int8.text}, and float with ${float.text}`);

@@ -2,9 +2,9 @@
 import type { Table } from '../data/frame.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { scoresOf } from '../explain/game.js';
-import { inputOf, NodeValues } from '../explain/values.js';
 import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
 import { decodeModel } from '../model/file.js';
+import { inputOf, NodeValues } from '../model/node-values.js';
 import { planScoring } from '../model/scoring.js';
 import type { RowFaults } from '../steps/step.js';
 import { type Correction, corrected } from '../steps/transfer.js';

@@ -4,7 +4,7 @@ import type { Attempt } from '../../support/errors.js';
 import { readHeader, readTensor, type Tensor, writeSafetensors } from '../../support/safetensors.js';
 import type { TaskOutput } from '../tasks.js';
 
-export const sha256Digits = z.hash('sha256');
+const sha256Digits = z.hash('sha256');
 
 export const jobData = z.object({
   producer: z.string(),

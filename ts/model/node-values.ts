@@ -1,11 +1,11 @@
 // A model's nodes, computed on demand from those that are known.
 import { type Table, tableOf } from '../data/frame.js';
 import { type FeaturesSpec, type InputSpec, inputTable, type SpectrumSpec } from '../data/inputs.js';
-import type { BackgroundTable, FittedNode, ModelContent } from '../model/fitted.js';
 import { applyStep, type Fitted } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { RowFaults, Transform, Value, ValueKind } from '../steps/step.js';
 import type { Carrying } from '../steps/transfer.js';
+import type { BackgroundTable, FittedNode, ModelContent } from './fitted.js';
 
 export type StepNode = Fitted & { parent: number };
 
