@@ -12,7 +12,8 @@ export function writeSpectra(path, { rows, bands, graded = false }) {
     [...(graded ? [y[row]] : []), ...Array.from(rowOf(x, row), (value) => value.toFixed(5))].join(),
   );
   writeFileSync(path, `${['id', ...(graded ? ['grade'] : []), ...range(bands).map((band) => 900 + band)]}\n`);
+  // Flushed, or the disk would still be writing during the timing.
   for (const some of chunks(range(rows), DISTINCT_ROWS))
-    appendFileSync(path, some.map((row, place) => `s${row},${lines[place]}\n`).join(''));
+    appendFileSync(path, some.map((row, place) => `s${row},${lines[place]}\n`).join(''), { flush: true });
   return path;
 }

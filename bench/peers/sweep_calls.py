@@ -133,18 +133,22 @@ CALLS = {
 }
 
 
-def timed(name, limit, paths=None, table=None, side=None):
+# The first round warms up. pyts compiles in it, however long that takes.
+def timed(name, limit, paths=None, table=None, side=None, is_warm=False):
     given = paths or (disc(side) if side else spectra(table))
     start, calls = time.process_time(), 0
     signal.setitimer(signal.ITIMER_PROF, limit / 1000)
     try:
-        while time.process_time() - start < 0.05:
+        while time.process_time() - start < 0.1:
             CALLS[name](given)
             calls += 1
     except KeyboardInterrupt:
         pass
     signal.setitimer(signal.ITIMER_PROF, 0)
-    return {"ms": 1000 * (time.process_time() - start) / max(calls, 1), "finished": calls > 0}
+    seconds = time.process_time() - start
+    if not is_warm and (seconds < 1 or name.startswith("field")):
+        return timed(name, limit, paths, table, side, True)
+    return {"ms": 1000 * seconds / max(calls, 1), "finished": calls > 0}
 
 
 warnings.simplefilter("ignore")

@@ -1,21 +1,17 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { createDataset, loadModel, readDataset, summarize, train } from '../../dist/index.js';
 import * as k from '../../dist/kernels/index.js';
-import { getOrAdd, range } from '../../dist/support/lists.js';
+import { range } from '../../dist/support/lists.js';
 import { peerCommand, peerEnvironment } from '../peer.mjs';
 import { simulatedSpectra } from '../simulated.mjs';
-import { disc, joined, nameOf, table } from './inputs.mjs';
-
-const made = new Map();
+import { disc, joined, table } from './inputs.mjs';
 
 function inputsOf(shape) {
-  return getOrAdd(made, nameOf(shape), () => {
-    const { rows, cols, classes = 3 } = shape;
-    const { x, y } = simulatedSpectra(rows, cols, classes);
-    const few = { data: x.data.subarray(0, 200 * cols), rows: 200, cols };
-    return { shape, x, y, classes, few, fewY: y.subarray(0, 200), axis: range(cols), first: x.data.slice(0, cols) };
-  });
+  const { rows, cols, classes = 3 } = shape;
+  const { x, y } = simulatedSpectra(rows, cols, classes);
+  const few = { data: x.data.subarray(0, 200 * cols), rows: 200, cols };
+  return { shape, x, y, classes, few, fewY: y.subarray(0, 200), axis: range(cols), first: x.data.slice(0, cols) };
 }
 
 const layersOf = ({ classes }) => [{ kind: 'dense', size: 64 }, { kind: 'relu' }, { kind: 'dense', size: classes }];
@@ -91,14 +87,30 @@ const PHOTO_CALLS = [
   ],
 ];
 
-/** The mean processor time of a call in ms, over at least 50 ms. */
-async function cpuOf(call) {
+/** The mean processor time of a call in ms, over at least 100 ms. The first such round warms up, unless it is long. */
+async function cpuOf(call, isWarm = false) {
   const start = process.cpuUsage();
   for (let calls = 1; ; calls++) {
     await call();
     const { user, system } = process.cpuUsage(start);
-    if (user + system > 50_000) return (user + system) / 1000 / calls;
+    const ms = (user + system) / 1000;
+    if (ms > 100) return isWarm || ms > 1000 ? ms / calls : cpuOf(call, true);
   }
+}
+
+export async function timeCall(wanted, shape) {
+  const [, onPhoto] = PHOTO_CALLS.find(([name]) => name === wanted) ?? [];
+  const photo = onPhoto && disc(shape.rows);
+  if (photo) return cpuOf(() => onPhoto(photo));
+  const [[, , call, prepare], inputs] = [CALLS.find(([name]) => name === wanted), inputsOf(shape)];
+  const prepared = await prepare?.(inputs);
+  return cpuOf(() => call(inputs, prepared));
+}
+
+/** In a process of its own, since one case's garbage slows the collector for the next. */
+function timeApart(name, shape) {
+  const script = `console.log(await (await import('${import.meta.url}')).timeCall(...${JSON.stringify([name, shape])}))`;
+  return Number(execFileSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' }));
 }
 
 let python;
@@ -116,14 +128,10 @@ async function ask(request) {
 export const endPeer = () => python?.input.end();
 
 export const callCases = [
-  ...CALLS.map(([name, shapes, call, prepare]) => ({
+  ...CALLS.map(([name, shapes, , prepare]) => ({
     name,
     shapes,
-    async time(shape) {
-      const inputs = inputsOf(shape);
-      const prepared = await prepare?.(inputs);
-      return cpuOf(() => call(inputs, prepared));
-    },
+    time: (shape) => timeApart(name, shape),
     timePeer: (shape, limit) =>
       ask({
         name,
@@ -131,13 +139,10 @@ export const callCases = [
         ...(name.startsWith('read') ? { paths: [prepare({ shape })].flat() } : { table: table(shape) }),
       }),
   })),
-  ...PHOTO_CALLS.map(([name, call]) => ({
+  ...PHOTO_CALLS.map(([name]) => ({
     name,
     shapes: 'photo',
-    time({ rows }) {
-      const photo = getOrAdd(made, rows, () => disc(rows));
-      return cpuOf(() => call(photo));
-    },
-    timePeer: ({ rows }, limit) => ask({ name, limit, side: made.get(rows).width }),
+    time: (shape) => timeApart(name, shape),
+    timePeer: ({ rows }, limit) => ask({ name, limit, side: Math.round(Math.sqrt(rows)) }),
   })),
 ];

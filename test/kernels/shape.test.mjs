@@ -1,3 +1,4 @@
+import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { redRatioAndCircularity, square, turn } from '../../dist/kernels/index.js';
 import { range } from '../../dist/support/lists.js';
@@ -67,4 +68,19 @@ test('the eight turns differ, and carry the mask along', () => {
   expect(new Set(turns.map(({ mask }) => mask.join())).size).toBe(8);
   for (const { rgb, mask } of turns) expect(rgb.filter((_, at) => at % 3 === 0)).toEqual(mask);
   expect(turns[4]).toMatchObject({ width: 2, height: 3, mask: Uint8Array.of(0, 3, 1, 4, 2, 5) });
+});
+
+test.each(range(8))('a photo of several bands of rows is turned as sharp turns it (%i)', async (way) => {
+  const [width, height] = [37, 41];
+  const rgb = Uint8Array.from(range(3 * width * height), (at) => (at * 7919) % 251);
+  const raw = { width, height, channels: 3 };
+  // sharp mirrors before it turns, and a quarter turn of an upside-down image swaps its axes.
+  const mirrored = sharp(rgb, { raw })
+    .flop(Boolean(way & 1))
+    .flip(Boolean(way & 2) !== Boolean(way & 4));
+  const expected = await mirrored
+    .rotate(way & 4 ? 90 : 0)
+    .raw()
+    .toBuffer();
+  expect(Buffer.from(turn({ rgb, width, height }, way).rgb)).toEqual(expected);
 });

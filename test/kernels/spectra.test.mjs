@@ -126,3 +126,15 @@ test.each(oracle.screens)('the screen equals scikit-learn and SciPy (%#)', ({ x,
   expectClose([...screen.distances, screen.limit], [...distances, limit], 1e-6);
   expect(screen.outliers).toContain(3);
 });
+
+test('a kernel gives the same into a new array, its input, and an array that overlaps its input', () => {
+  const [rows, cols] = [300, 17];
+  const memory = Float64Array.from({ length: rows * cols + 5 }, (_, at) => Math.sin(at * at));
+  const expected = snv({ data: memory.subarray(5), rows, cols }).data;
+  expectClose(expected.subarray(-cols), snv(memory.subarray(-cols)).data, 0);
+  for (const start of [0, 5]) {
+    const own = memory.slice();
+    const out = own.subarray(start, start + rows * cols);
+    expect(snv({ data: own.subarray(5), rows, cols }, { out }).data).toEqual(expected);
+  }
+});

@@ -95,3 +95,10 @@ test('boosting takes more classes than it scores at once, and a seed repeats it'
   expect(grow(1)).toEqual(grow(1));
   expect(grow(1)).not.toEqual(grow(2));
 });
+
+test('boosting finds a step among thousands of rows, which cross its borders in bulk', () => {
+  const x = range(4000).map((row) => [Math.sin(row), Math.cos(3 * row)]);
+  const y = x.map(([first, second]) => Number(first > 0.3) + 2 * Number(second > -0.5));
+  const { data } = boostPredict(boostFit(x, y, { trees: 60, depth: 2, rate: 0.3 }), x);
+  expect(Math.sqrt(sum(y.map((value, row) => (value - data[row]) ** 2)) / y.length)).toBeLessThan(0.1);
+});

@@ -123,3 +123,9 @@ test('one-hot spreads a text column, and other steps refuse one', async () => {
   });
   await expectError(() => run({ step: 'standardize' }, input), 'INVALID_RECIPE', /one-hot/);
 });
+
+test('spa picks the same columns from many rows, which it first reduces, as from few', () => {
+  const { values } = simulatedSpectra({ rows: 30, bands: 20 });
+  const repeated = range(3000).map((row) => values[row % 30]);
+  expect(successiveProjections(repeated, 12)).toEqual(successiveProjections(values, 12));
+});

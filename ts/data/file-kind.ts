@@ -44,7 +44,7 @@ const EXTENSIONS: [RegExp, FileKind][] = [
 ];
 
 export function typeOfBytes(bytes: Uint8Array): FileType {
-  const start = Buffer.from(bytes.subarray(0, 1024)).toString('latin1');
+  const start = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1', 0, 1024);
   const mark = MARKS.find(([pattern]) => pattern.test(start));
   if (mark) return { kind: mark[1], format: mark[2] };
   const format = native.spectraFormat(bytes.subarray(0, HEAD_BYTES));
@@ -54,18 +54,25 @@ export function typeOfBytes(bytes: Uint8Array): FileType {
     : { kind: 'table', format: 'text' };
 }
 
-export function typeOfFile(path: string): FileType {
-  const head = Buffer.allocUnsafe(Math.min(HEAD_BYTES, sizeOf(path)));
+/** Enough of a file to tell its type, and whether that is all of it. */
+export function headOf(path: string): { head: Buffer; isWhole: boolean } {
+  const size = sizeOf(path);
+  const head = Buffer.allocUnsafe(Math.min(HEAD_BYTES, size));
   try {
     const file = openSync(path, 'r');
     try {
-      return typeOfBytes(head.subarray(0, readSync(file, head)));
+      const length = readSync(file, head);
+      return { head: head.subarray(0, length), isWhole: length === size };
     } finally {
       closeSync(file);
     }
   } catch (error) {
     return unreadable(path, error);
   }
+}
+
+export function typeOfFile(path: string): FileType {
+  return typeOfBytes(headOf(path).head);
 }
 
 /** The text of a workbook's only sheet, if that is one spectrum, as when an instrument's CSV is saved as xlsx. */

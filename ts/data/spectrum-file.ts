@@ -7,7 +7,7 @@ import { splitPart } from '../support/files.js';
 import { counted } from '../support/text.js';
 import type { Bands } from './axis.js';
 import { CsvFile } from './csv.js';
-import { describeType, kindByName, readLimited, spectrumInWorkbook, typeOfFile } from './file-kind.js';
+import { describeType, headOf, kindByName, readLimited, spectrumInWorkbook, typeOfBytes } from './file-kind.js';
 import { findSpectralColumns } from './spectral-columns.js';
 
 const MOST_MEGABYTES = 64;
@@ -25,14 +25,15 @@ export interface SpectraFile {
 }
 
 export function readSpectraFile(path: string): SpectraFile {
-  const type = typeOfFile(path);
+  const { head, isWhole } = headOf(path);
+  const type = typeOfBytes(head);
   const sheet = type.format === 'xlsx' && spectrumInWorkbook(path);
   if (sheet) return { format: type.format, spectra: instrumentSpectra(sheet, path) };
   if (type.kind === 'table') return { format: type.format, spectra: tableSpectra(path) };
   if (type.kind !== 'spectra') fail('BAD_SPECTRUM', `${path} holds no spectrum: it is ${describeType(type)}`);
   return {
     format: type.format,
-    spectra: instrumentSpectra(readLimited(path, 'a file of spectra', MOST_MEGABYTES), path),
+    spectra: instrumentSpectra(isWhole ? head : readLimited(path, 'a file of spectra', MOST_MEGABYTES), path),
   };
 }
 

@@ -3,7 +3,7 @@ import { fail } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { type Matrix, type MatrixLike, toMatrix, toVector, type Vector, wholeNumber } from './matrix.js';
 
-const LARGE_BYTES = 8 << 20;
+const LARGE_BYTES = 4 << 20;
 
 export interface OutputOption<Values = Float64Array> {
   /** Receives the result instead of a new array. */

@@ -7,6 +7,7 @@ import { crc32 } from 'node:zlib';
 import type { Frame } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
 import type { Scored } from '../model/scoring.js';
+import { native } from '../native/addon.js';
 import { fail, messageOf } from '../support/errors.js';
 import { fileStamp } from '../support/file-stamp.js';
 
@@ -25,7 +26,8 @@ interface Entry {
 function frameDigest(frame: Frame, digest: number): number {
   if (frame.kind === 'photos') return crc32(frame.sources.map((path) => fileStamp(path as string)).join(), digest);
   const cubes = frame.origins?.map((origin) => origin && fileStamp(origin.cube.path));
-  return crc32(frame.data, crc32(String(cubes), digest));
+  const { buffer, byteOffset, byteLength } = frame.data;
+  return native.crc32(new Uint8Array(buffer, byteOffset, byteLength), crc32(String(cubes), digest));
 }
 
 function digestOf({ inputs, ids, faults }: Samples): number {

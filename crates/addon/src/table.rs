@@ -179,3 +179,11 @@ pub fn decode_heic(file: &[u8], most_pixels: u32) -> Result<DecodedImage> {
     let image = run(|| heic::decode(file, most_pixels.into()))?;
     Ok(DecodedImage { width: image.width, height: image.height, data: image.data.into() })
 }
+
+/// zlib's CRC-32 of `bytes` after those that gave `earlier`. Node's own has no SIMD, and takes several times as long.
+#[napi(catch_unwind, js_name = "crc32")]
+pub fn crc32(bytes: &[u8], earlier: u32) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(earlier);
+    hasher.update(bytes);
+    hasher.finalize()
+}

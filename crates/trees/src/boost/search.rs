@@ -110,7 +110,7 @@ impl Search {
             totals.resize(feature.borders.len(), (0.0, 0.0));
             for (entries, unsplit) in self.entries.iter().zip(&unsplit) {
                 cells.clone_from(unsplit);
-                sweep(self, entries, feature, leaves, &mut cells, &mut totals);
+                sweep(self, entries, feature, leaves, (unsplit, &mut cells), &mut totals);
             }
             let offset = random.usize(..NOISE_VALUES);
             for (place, (agreement, size)) in totals.iter().enumerate() {
@@ -171,31 +171,35 @@ fn sweep(
     entries: &[Entry],
     feature: &Feature,
     leaves: &[u16],
-    cells: &mut [Cell],
+    (unsplit, cells): (&[Cell], &mut [Cell]),
     totals: &mut [(f32, f32)],
 ) {
     let (mut agreement, mut size) = summed(cells);
     let mut moved = 0;
     for (&(_, below), total) in feature.borders.iter().zip(totals) {
+        let rows = feature.order[moved..below].iter().map(|&row| row as usize);
         // With more rows between borders than leaves, it is cheaper to score every leaf once they have all moved.
-        let in_bulk = below - moved > cells.len() / search.prefixes;
-        for &row in &feature.order[moved..below] {
-            let row = row as usize;
-            for entry in &entries[search.starts[row]..search.starts[row + 1]] {
-                let cell = &mut cells[usize::from(leaves[row]) * search.prefixes + entry.prefix];
-                cell.sides[0].combine(&entry.sums, f32x4::add);
-                cell.sides[1].combine(&entry.sums, f32x4::sub);
-                if !in_bulk {
+        if search.prefixes == 1 && rows.len() > cells.len() {
+            rows.for_each(|row| cells[usize::from(leaves[row])].sides[0].combine(&entries[row].sums, f32x4::add));
+            for (cell, whole) in cells.iter_mut().zip(unsplit) {
+                let [left, right] = &mut cell.sides;
+                *right = whole.sides[1];
+                right.combine(left, f32x4::sub);
+                cell.rescore(search.l2);
+            }
+            (agreement, size) = summed(cells);
+        } else {
+            for row in rows {
+                for entry in &entries[search.starts[row]..search.starts[row + 1]] {
+                    let cell = &mut cells[usize::from(leaves[row]) * search.prefixes + entry.prefix];
                     let before = (cell.agreement, cell.size);
+                    cell.sides[0].combine(&entry.sums, f32x4::add);
+                    cell.sides[1].combine(&entry.sums, f32x4::sub);
                     cell.rescore(search.l2);
                     agreement += cell.agreement - before.0;
                     size += cell.size - before.1;
                 }
             }
-        }
-        if in_bulk {
-            cells.iter_mut().for_each(|cell| cell.rescore(search.l2));
-            (agreement, size) = summed(cells);
         }
         moved = below;
         *total = (total.0 + agreement.reduce_add(), total.1 + size.reduce_add());
