@@ -37,7 +37,7 @@ export function timeProcess([program, ...args], env = process.env) {
   return { ms: performance.now() - start, stdout, stderr };
 }
 
-const PRINT_PEAK_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const PRINT_PEAK_MEMORY = new URL('peak-memory.mjs', import.meta.url).href;
 
 /** `timeProcess` for a Node script, with its peak resident memory. */
 export function withPeakMemory(args) {

@@ -37,7 +37,7 @@ async function simulatedScan(recipe) {
     const tile = readFileSync(join(WORK, 'tile.raw'));
     const count = Math.ceil((gigabytes * 2 ** 30) / tile.length);
     rmSync(join(WORK, 'large.raw'), { force: true });
-    for (const _ of range(count)) appendFileSync(join(WORK, 'large.raw'), tile);
+    for (const _ of range(count)) appendFileSync(join(WORK, 'large.raw'), tile, { flush: true });
     writeFileSync(
       join(WORK, 'large.hdr'),
       readFileSync(path, 'utf8').replace(/lines = \d+/, `lines = ${count * TILE_LINES}`),
@@ -95,7 +95,8 @@ export const cubeCases = [
         decodeModel(model.toBytes(), '').content.members,
       ];
       const peer = timePeer('map_linear', estimator.state, { path, white, dark, shape, out: join(WORK, 'peer-map') });
-      const ours = timeProcess(onOneCore([process.execPath, ...mapping('1')]));
+      const runs = range(3).map(() => timeProcess(onOneCore([process.execPath, ...mapping('1')])));
+      const [, ours] = runs.sort((a, b) => a.ms - b.ms);
       rmSync(path);
       assertClose(
         Object.values(JSON.parse(ours.stdout).shares),
