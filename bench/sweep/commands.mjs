@@ -5,7 +5,7 @@ import { CLI } from '../measure.mjs';
 import { peerCommand, peerEnvironment } from '../peer.mjs';
 import { cube, FOLDER, files, joined, nameOf, once, photos, table, workbook } from './inputs.mjs';
 
-const LIMIT_MS = 40_000;
+const LIMIT_MS = 120_000;
 const PRINT_CPU =
   'data:text/javascript,process.on("exit",()=>{const{user,system}=process.cpuUsage();console.error((user+system)/1e3)})';
 
