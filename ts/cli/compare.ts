@@ -2,8 +2,8 @@ import type { TableOptions } from '../data/options.js';
 import { percent, short, signed } from '../support/numbers.js';
 import { type Compared, type CompareOptions, compare } from '../training/compare.js';
 import { reportTo } from './report-to.js';
-import { type CommonOptions, columns, print, printJson, showProgress, warn } from './terminal.js';
-import { readTrainingData } from './training-data.js';
+import { type CommonOptions, columns, print, printJson, warn } from './terminal.js';
+import { readTrainingData, splitOptions } from './training-data.js';
 
 type Options = CommonOptions & TableOptions & CompareOptions & { recipe?: string[]; report?: string };
 
@@ -17,23 +17,11 @@ function line({ name, validation, difference, p, pAdjusted }: Compared): string[
 
 export async function run(
   tables: string[],
-  { json, recipe, study, protocol, backbone, folds, seed, threads, device, cache, pixels, report, ...reading }: Options,
+  { json, recipe, study, protocol, report, ...others }: Options,
 ): Promise<void> {
+  const { running, reading } = splitOptions(others);
   const data = await readTrainingData(tables, reading);
-  const comparison = await compare(data, {
-    recipes: recipe,
-    study,
-    protocol,
-    backbone,
-    folds,
-    seed,
-    threads,
-    device,
-    cache,
-    pixels,
-    report: reportTo(report),
-    onProgress: showProgress,
-  });
+  const comparison = await compare(data, { ...running, recipes: recipe, study, protocol, report: reportTo(report) });
   const { results, failed, notes, scheme } = comparison;
   for (const note of notes) warn(note);
   if (report) warn(`wrote ${report}`);

@@ -6,8 +6,8 @@ import { checkOutput } from '../support/files.js';
 import { type TrainOptions, trainAndKeep } from '../training/train.js';
 import { details, verdict } from './figures.js';
 import { reportTo } from './report-to.js';
-import { type CommonOptions, columns, print, printJson, showProgress, warn } from './terminal.js';
-import { readTrainingData } from './training-data.js';
+import { type CommonOptions, columns, print, printJson, warn } from './terminal.js';
+import { readTrainingData, splitOptions } from './training-data.js';
 
 type Options = CommonOptions &
   TableOptions &
@@ -15,40 +15,13 @@ type Options = CommonOptions &
 
 export async function run(
   tables: string[],
-  {
-    out,
-    json,
-    recipe,
-    backbone,
-    validate,
-    int8,
-    folds,
-    seed,
-    threads,
-    device,
-    cache,
-    pixels,
-    report,
-    ...reading
-  }: Options,
+  { out, json, recipe, validate, int8, report, ...others }: Options,
 ): Promise<void> {
-  checkOutput(out, [...tables, recipe, reading.white, reading.dark, reading.gradeRule]);
+  const { running, reading } = splitOptions(others);
+  checkOutput(out, [...tables, recipe, reading.white, reading.dark, others.gradeRule]);
   if (report && resolve(report) === resolve(out)) fail('INVALID_OPTION', '--report and --out name the same file');
   const data = await readTrainingData(tables, reading);
-  const options = {
-    recipe,
-    backbone,
-    validate,
-    int8,
-    folds,
-    seed,
-    threads,
-    device,
-    cache,
-    pixels,
-    report: reportTo(report),
-    onProgress: showProgress,
-  };
+  const options = { ...running, recipe, validate, int8, report: reportTo(report) };
   const model = await trainAndKeep(data, options, (trained) => {
     for (const note of trained.notes) warn(note);
     return trained.save(out);

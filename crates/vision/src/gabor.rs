@@ -73,23 +73,24 @@ fn magnitudes(subject: &Subject, taps: &Taps, wave: Wave, margin: u8) -> [[f64; 
             }
         }
         let (real, imaginary) = (cast_slice(&real), cast_slice(&imaginary));
-        for index in 0..run.blocks {
+        let [firsts, seconds] = &mut powers;
+        for (index, (first, second)) in firsts.iter_mut().zip(seconds).take(run.blocks).enumerate() {
             let x = LEAD + index * BLOCK;
             match wave {
                 Wave::Across => {
                     let (re, im) = even_and_odd::<FUSED>(real, x, 1, taps);
-                    power(&mut powers[0][index], |lane| (re[lane], im[lane]));
+                    power(first, |lane| (re[lane], im[lane]));
                 }
                 Wave::Down => {
                     let (re, im) =
                         (even::<FUSED>(real, x, 1, &taps.envelope), even::<FUSED>(imaginary, x, 1, &taps.envelope));
-                    power(&mut powers[0][index], |lane| (re[lane], im[lane]));
+                    power(first, |lane| (re[lane], im[lane]));
                 }
                 Wave::Diagonal => {
                     let (cc, cs) = even_and_odd::<FUSED>(real, x, 1, taps);
                     let (sc, ss) = even_and_odd::<FUSED>(imaginary, x, 1, taps);
-                    power(&mut powers[0][index], |lane| (cc[lane] - ss[lane], sc[lane] + cs[lane]));
-                    power(&mut powers[1][index], |lane| (cc[lane] + ss[lane], sc[lane] - cs[lane]));
+                    power(first, |lane| (cc[lane] - ss[lane], sc[lane] + cs[lane]));
+                    power(second, |lane| (cc[lane] + ss[lane], sc[lane] - cs[lane]));
                 }
             }
         }
