@@ -238,3 +238,9 @@ describe('several tables', () => {
     );
   });
 });
+
+test('texts of any script keep their cells', async () => {
+  const ids = ['é1', '𝒳🐑2', '羊肉3', 'plain'];
+  const table = path('scripts.csv', `id,1,2,3\n${ids.map((id) => `${id},1,2,4\n`).join('')}`);
+  expect((await readDataset(table)).ids).toEqual(ids);
+});

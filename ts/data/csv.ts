@@ -1,8 +1,10 @@
+import { toArray } from '../kernels/matrix.js';
 import { callNative, native, TableReader } from '../native/addon.js';
-import type { Sheet, TableBatch } from '../native/binding.js';
+import type { PackedBatch, Sheet } from '../native/binding.js';
 import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
 import { lastReading } from '../support/file-stamp.js';
 import { splitPart } from '../support/files.js';
+import { range } from '../support/lists.js';
 import { folded, listed } from '../support/text.js';
 import { describeType, isFolder, readLimited, typeOfFile } from './file-kind.js';
 import { axisColumn, hasSamplesInColumns, plainlyInRows } from './orientation.js';
@@ -11,7 +13,12 @@ const MOST_WORKBOOK_MEGABYTES = 256;
 const ROWS_TO_ORIENT = 200;
 const LONGEST_NAME_SHOWN = 60;
 
-export type { TableBatch };
+export type TableBatch = Omit<PackedBatch, 'lines' | 'text' | 'textEnds'> & { lines: number[]; texts: string[] };
+
+function unpacked({ lines, text, textEnds, ...others }: PackedBatch): TableBatch {
+  const texts = range(textEnds.length).map((cell) => text.slice(cell > 0 ? textEnds[cell - 1] : 0, textEnds[cell]));
+  return { ...others, lines: toArray(lines), texts };
+}
 
 /** `inspect` opens a table twice, and unpacking a sheet is most of reading it. */
 const lastSheet = lastReading<Sheet>();
@@ -103,7 +110,7 @@ export class CsvFile {
     const reader = this.#open(this.#known);
     try {
       for (;;) {
-        const batch = this.#named(() => reader.read(rows, numbers, texts, notes));
+        const batch = unpacked(this.#named(() => reader.read(rows, numbers, texts, notes)));
         if (batch.skipped.length > 0) {
           const lines = `${this.path} ${this.#lineName} ${listed(batch.skipped.map((line) => line + this.#skipped))}`;
           note?.(`passed over ${lines}: a total, a row of units or a repeated header is not a sample`);
@@ -137,7 +144,9 @@ export class CsvFile {
   #looksTurned(first: number): boolean {
     return this.#using([], (reader) => {
       const top = reader.header().slice(first);
-      const { texts } = reader.read(ROWS_TO_ORIENT, new Uint32Array(), new Uint32Array(), Uint32Array.of(first));
+      const { texts } = unpacked(
+        reader.read(ROWS_TO_ORIENT, new Uint32Array(), new Uint32Array(), Uint32Array.of(first)),
+      );
       return top.length > 0 && hasSamplesInColumns(top, [top[0], ...texts], this.#known.slice(1));
     });
   }

@@ -32,7 +32,7 @@ export function toVector(values: Vector, what: string): Float64Array {
 }
 
 /** `Array.from`, which is ten times slower. */
-export function toArray(values: Float64Array): number[] {
+export function toArray(values: Vector): number[] {
   const numbers = new Array<number>(values.length);
   for (let index = 0; index < values.length; index++) numbers[index] = values[index];
   return numbers;

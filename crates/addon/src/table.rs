@@ -25,10 +25,12 @@ pub struct RowFault {
 }
 
 #[napi(object, object_from_js = false)]
-pub struct TableBatch {
-    pub lines: Vec<u32>,
+pub struct PackedBatch {
+    pub lines: Uint32Array,
     pub numbers: Float64Array,
-    pub texts: Vec<String>,
+    /// Every text, and where each ends in UTF-16 units: N-API takes far longer to make them one by one.
+    pub text: String,
+    pub text_ends: Uint32Array,
     pub text_numbers: Float64Array,
     pub faults: Vec<RowFault>,
     pub skipped: Vec<u32>,
@@ -52,7 +54,7 @@ impl TableReader {
     }
 
     #[napi(catch_unwind)]
-    pub fn read(&mut self, rows: u32, numbers: &[u32], texts: &[u32], notes: &[u32]) -> Result<TableBatch> {
+    pub fn read(&mut self, rows: u32, numbers: &[u32], texts: &[u32], notes: &[u32]) -> Result<PackedBatch> {
         let [numbers, texts, notes] =
             [numbers, texts, notes].map(|list| list.iter().map(|&column| column as usize).collect());
         let table = self.table.as_mut().ok_or(Error("the table is closed".into()));
@@ -62,10 +64,15 @@ impl TableReader {
             column: fault.column.map(|column| column as u32),
             problem: fault.problem,
         });
-        Ok(TableBatch {
-            lines: batch.lines,
+        let ends = batch.texts.iter().scan(0, |end, text| {
+            *end += text.encode_utf16().count() as u32;
+            Some(*end)
+        });
+        Ok(PackedBatch {
+            lines: batch.lines.into(),
             numbers: batch.numbers.into(),
-            texts: batch.texts,
+            text: batch.texts.concat(),
+            text_ends: Vec::from_iter(ends).into(),
             text_numbers: batch.text_numbers.into(),
             faults: faults.collect(),
             skipped: batch.skipped,

@@ -43,7 +43,7 @@ pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<
         for (earlier, loading) in &found {
             lanes::add_scaled(&mut rotation, -lanes::dot(loading, &direction), earlier);
         }
-        let (mut loading, squares) = through_rows(x, &model.mean, &rotation);
+        let (mut loading, squares) = through_rows(x, &model.mean, &rotation, found.len() % 2 == 0);
         if squares <= EXHAUSTED * variance {
             break;
         }
@@ -62,11 +62,13 @@ pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<
 }
 
 /// For `z = x - mean`: `z' z direction`, and the squared length of `z direction`, in one pass.
-/// Four rows share each update of the sum.
+/// Four rows share each update of the sum. Passes alternate, so that each starts on rows still in the cache.
 #[inline(always)]
-fn through_rows(x: Rows, mean: &[f64], direction: &[f64]) -> (Vec<f64>, f64) {
+fn through_rows(x: Rows, mean: &[f64], direction: &[f64], backwards: bool) -> (Vec<f64>, f64) {
     let (mut sums, mut squares, mut total, level) = (vec![0.0; x.cols()], 0.0, 0.0, lanes::dot(mean, direction));
-    for first in (0..x.rows()).step_by(4) {
+    let fours = x.rows().div_ceil(4);
+    for four in 0..fours {
+        let first = 4 * if backwards { fours - 1 - four } else { four };
         let (mut rows, mut scores) = ([x.row(first); 4], [0.0; 4]);
         for place in 0..4.min(x.rows() - first) {
             rows[place] = x.row(first + place);
