@@ -34,7 +34,8 @@ function baselineTimes(factor) {
 test('bench gives throughput, latency and each stage, and saves them', () => {
   const { rows, rowsPerSecond, latency, stages, job } = first;
   expect([rows, job.threads]).toEqual([45, 1]);
-  expect(stages.map(({ stage }) => stage)).toEqual(['reading', 'snv', 'savgol', 'pls', 'outlier checks', 'other']);
+  // savgol is folded into pls.
+  expect(stages.map(({ stage }) => stage)).toEqual(['reading', 'snv', 'pls', 'outlier checks', 'other']);
   for (const figure of [rowsPerSecond, latency.p50, ...stages.map(({ msPerRow }) => msPerRow)])
     expect(figure).toBeGreaterThan(0);
   expect(latency.p50 <= latency.p95 && latency.p95 <= latency.p99).toBe(true);
@@ -55,7 +56,7 @@ test('a slowdown exits with 1 and is not saved', () => {
     out,
   ]);
   expect([status, existsSync(out)]).toEqual([1, false]);
-  expect(stdout).toMatch(/rows a second.*p99.*savgol.*baseline: \+[\d.]+%, slower/s);
+  expect(stdout).toMatch(/rows a second.*p99.*snv.*baseline: \+[\d.]+%, slower/s);
 });
 
 test('the same samples in another file pass against a slower baseline', async () => {
