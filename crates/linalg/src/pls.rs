@@ -43,7 +43,7 @@ pub fn fit(x: Rows, y: &[f64], classes: usize, counts: &[usize]) -> Result<(Vec<
         for (earlier, loading) in &found {
             lanes::add_scaled(&mut rotation, -lanes::dot(loading, &direction), earlier);
         }
-        let (mut loading, squares) = through_rows(x, &model.mean, &rotation, found.len() % 2 == 0);
+        let (mut loading, squares) = through_rows(x, &model.mean, &rotation, found.len().is_multiple_of(2));
         if squares <= EXHAUSTED * variance {
             break;
         }
