@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { costOf } from '../../dist/bench/clock.js';
 import { createDataset, loadModel, readDataset, summarize, train } from '../../dist/index.js';
 import * as k from '../../dist/kernels/index.js';
 import { range } from '../../dist/support/lists.js';
@@ -88,14 +89,9 @@ const PHOTO_CALLS = [
 ];
 
 /** The mean processor time of a call in ms, over at least 100 ms. The first such round warms up, unless it is long. */
-async function cpuOf(call, isWarm = false) {
-  const start = process.cpuUsage();
-  for (let calls = 1; ; calls++) {
-    await call();
-    const { user, system } = process.cpuUsage(start);
-    const ms = (user + system) / 1000;
-    if (ms > 100) return isWarm || ms > 1000 ? ms / calls : cpuOf(call, true);
-  }
+async function cpuOf(call) {
+  const { cpu } = await costOf(call, 100);
+  return cpu > 1000 ? cpu : (await costOf(call, 100)).cpu;
 }
 
 export async function timeCall(wanted, shape) {

@@ -166,8 +166,11 @@ export class CsvFile {
       fail('UNREADABLE_FILE', `${file} is a folder; "spectrograde table ${file}" makes a table of it`);
     const type = typeOfFile(file);
     if (type.format === 'xlsx') {
-      const workbook = readLimited(file, 'a workbook', MOST_WORKBOOK_MEGABYTES);
-      const { name, text, others } = this.#named(() => lastSheet(file, () => native.readSheet(workbook, part), part));
+      const read = (): Sheet => {
+        const workbook = readLimited(file, 'a workbook', MOST_WORKBOOK_MEGABYTES);
+        return this.#named(() => native.readSheet(workbook, part));
+      };
+      const { name, text, others } = lastSheet(file, read, part);
       if (others.length > 0)
         this.notes.push(`read the sheet "${name}" of ${file}, not ${listed(others)}; write ${file}#SHEET for another`);
       this.#lineName = 'row';

@@ -112,13 +112,10 @@ export function sortedRows(given: Samples, named: ColumnRoles): SortedRows {
     (row) => blank?.[row] === '' && !['UNMATCHED_ID', 'BAD_TABLE'].includes(all.faults[row]?.code ?? ''),
   );
   const leftOut = new Set([...unmatched, ...unlabelled]);
-  const usable =
-    leftOut.size === 0
-      ? all
-      : takeSamples(
-          all,
-          rows.filter((row) => !leftOut.has(row)),
-        );
+  const usable = takeSamples(
+    all,
+    rows.filter((row) => !leftOut.has(row)),
+  );
   return { all, roles, unmatched, unlabelled, usable };
 }
 

@@ -95,7 +95,7 @@ async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>): Prom
 
 const folded = new WeakMap<Scorer, Scorer>();
 
-/** The faster form of `scorer`. Single samples get it too, so not even an answer's last digit depends on its batch. */
+/** The faster form of `scorer`. Single samples get it too, so an answer's weights do not depend on its batch. */
 export async function foldedFor(frames: Map<string, Frame>, scorer: Scorer): Promise<Scorer> {
   // A step may read more of a cube's pixels than their spectra, such as their superpixels' texture.
   const suits = (frame: Frame): boolean => frame.kind === 'table' && !frame.patches && !frame.pixels && frame.rows > 0;

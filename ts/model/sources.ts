@@ -96,17 +96,20 @@ export function labelled(
 
 /** Applies a model's rule, unless the first cells show that its column holds the grades already. */
 function unlessGraded(grading: Grading, { roles }: ModelContent): (samples: Samples) => Samples {
+  /** Nothing, while every cell is blank. */
+  const holdsGrades = (samples: Samples): boolean | undefined => {
+    const column = grading.column === grading.name ? columnOf(samples, grading.name) : undefined;
+    if (!column) return false;
+    const rows = range(samples.ids.length).filter((row) => column.texts[row] && !samples.faults[row]);
+    const places = classPlaces(column, grading.classes);
+    // In the column that training cut, a number is a score even where a grade has it as its name.
+    const isScore = (row: number): boolean =>
+      column.name === roles.grading?.column && !Number.isNaN(column.numbers[row]);
+    return rows.length > 0 ? rows.every((row) => places[row] >= 0 && !isScore(row)) : undefined;
+  };
   let isGraded: boolean | undefined;
   return (samples) => {
-    const column = grading.column === grading.name ? columnOf(samples, grading.name) : undefined;
-    const rows = range(samples.ids.length).filter((row) => column?.texts[row] && !samples.faults[row]);
-    if (column && rows.length > 0 && isGraded === undefined) {
-      const places = classPlaces(column, grading.classes);
-      // In the column that training cut, a number is a score even where a grade has it as its name.
-      const isScore = (row: number): boolean =>
-        column.name === roles.grading?.column && !Number.isNaN(column.numbers[row]);
-      isGraded = rows.every((row) => places[row] >= 0 && !isScore(row));
-    }
+    isGraded ??= holdsGrades(samples);
     return isGraded ? samples : withGrades(samples, grading);
   };
 }

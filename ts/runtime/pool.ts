@@ -2,6 +2,7 @@ import { Piscina } from 'piscina';
 import { type Guard, guardWorkers } from '../native/exit-guard.js';
 import { cancellation, onAbort } from '../support/cancel.js';
 import { type Attempt, faultOf, messageOf } from '../support/errors.js';
+import { getOrAdd } from '../support/lists.js';
 import { packagePath } from '../support/package.js';
 import type { Task } from './tasks.js';
 
@@ -52,8 +53,7 @@ export class Pool {
   }
 
   static join(threads: number): Pool {
-    const pool = pools.get(threads) ?? new Pool(threads);
-    pools.set(threads, pool);
+    const pool = getOrAdd(pools, threads, () => new Pool(threads));
     pool.#users++;
     return pool;
   }
