@@ -15,12 +15,15 @@ const THREAD_LIMITS = ['OMP', 'OPENBLAS', 'MKL', 'NUMBA'].map((library) => [`${l
 export const peerEnvironment = { ...inherited, ...Object.fromEntries(THREAD_LIMITS), ORT_DISABLE_TELEMETRY: '1' };
 
 export function installPeers() {
-  const requirements = readFileSync(join(PEERS, 'requirements.txt'), 'utf8');
+  const [wheels, sources] = ['requirements.txt', 'from-source.txt'].map((name) => join(PEERS, name));
+  const requirements = readFileSync(wheels, 'utf8') + readFileSync(sources, 'utf8');
   const installed = join(VENV, 'installed.txt');
   if (existsSync(installed) && readFileSync(installed, 'utf8') === requirements) return;
   mkdirSync(WORK, { recursive: true });
   execFileSync('python3', ['-m', 'venv', VENV], { stdio: 'inherit' });
-  execFileSync(PYTHON, ['-m', 'pip', 'install', '-q', '-r', join(PEERS, 'requirements.txt')], { stdio: 'inherit' });
+  const install = (...args) => execFileSync(PYTHON, ['-m', 'pip', 'install', '-q', ...args], { stdio: 'inherit' });
+  install('-r', wheels);
+  install('--no-build-isolation', '-r', sources);
   writeFileSync(installed, requirements);
 }
 
