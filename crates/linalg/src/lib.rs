@@ -5,6 +5,7 @@ pub mod calibration;
 pub mod columns;
 pub mod discriminant;
 pub mod domain;
+mod eigen;
 pub mod kennard_stone;
 pub mod linear;
 pub mod neighbours;

@@ -1,6 +1,6 @@
 use crate::products::{product, symmetric_product, view};
-use faer::{MatRef, Side};
-use sg_core::{Error, Result, Rows, ensure};
+use faer::MatRef;
+use sg_core::{Result, Rows, ensure};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 /// Variance this far below the first component's is rounding.
@@ -26,13 +26,13 @@ pub fn pca(x: Rows, count: impl FnOnce(&[f64]) -> usize) -> Result<Pca> {
     let short_side = if wide { centred } else { centred.transpose() };
     let size = short_side.nrows();
     let cross = symmetric_product(short_side);
-    let eigen = MatRef::from_row_major_slice(&cross, size, size)
-        .self_adjoint_eigen(Side::Lower)
-        .map_err(|_| Error("PCA did not converge".into()))?;
-    let all = eigen.S().column_vector().iter().rev().map(|value| value / (x.rows() - 1) as f64);
-    let floor = RANK_TOLERANCE * eigen.S()[size - 1] / (x.rows() - 1) as f64;
-    let variances: Vec<f64> = all.take(x.rows() - 1).take_while(|&variance| variance > floor).collect();
-    let leading = eigen.U().reverse_cols().subcols(0, count(&variances).min(variances.len())).transpose();
+    let mut variances = Vec::new();
+    let vectors = crate::eigen::leading(MatRef::from_column_major_slice(&cross, size, size), |values| {
+        let real = values.iter().take(x.rows() - 1).take_while(|&&value| value > RANK_TOLERANCE * values[0]);
+        variances.extend(real.map(|value| value / (x.rows() - 1) as f64));
+        count(&variances).min(variances.len())
+    })?;
+    let leading = vectors.transpose();
     let mut components = match wide {
         true => product(leading, centred),
         false => leading.row_iter().flat_map(|row| row.iter().copied()).collect(),

@@ -41,21 +41,46 @@ impl<'a> Nodes<&'a [f64], &'a [u32]> {
 }
 
 struct Column {
-    /// Ascending, with the row that each comes from.
+    /// Ascending.
     values: Vec<f64>,
-    rows: Vec<u32>,
-    /// Each row's place in those.
-    ranks: Vec<u32>,
+    /// Twice each row's place in those, plus 1 if the next value is surely a different one. That spares reading them.
+    marks: Vec<u32>,
     resolution: f64,
 }
 
 impl Column {
     fn of(x: Rows, column: usize) -> Self {
-        let values: Vec<f64> = x.iter().map(|row| row[column]).collect();
-        let (rows, mut ranks) = (ascending(&values), vec![0; values.len()]);
-        rows.iter().zip(0..).for_each(|(&row, rank)| ranks[row as usize] = rank);
-        let resolution = resolution(&values, &rows);
-        Self { values: rows.iter().map(|&row| values[row as usize]).collect(), rows, ranks, resolution }
+        let given: Vec<f64> = x.iter().map(|row| row[column]).collect();
+        let (rows, mut marks) = (ascending(&given), vec![0; given.len()]);
+        let resolution = resolution(&given, &rows);
+        let values: Vec<f64> = rows.iter().map(|&row| given[row as usize]).collect();
+        for (rank, &row) in rows.iter().enumerate() {
+            let stands_apart = values.get(rank + 1).is_some_and(|next| next - values[rank] > resolution);
+            marks[row as usize] = 2 * rank as u32 + u32::from(stands_apart);
+        }
+        Self { values, marks, resolution }
+    }
+}
+
+/// A row's mark in some column, and below it the row, so that these sort by rank.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry(u64);
+
+impl Entry {
+    fn of(column: &Column, row: u32) -> Self {
+        Self(u64::from(column.marks[row as usize]) << 32 | u64::from(row))
+    }
+
+    fn row(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    fn rank(self) -> usize {
+        (self.0 >> 33) as usize
+    }
+
+    fn stands_apart(self) -> bool {
+        self.0 >> 32 & 1 == 1
     }
 }
 
@@ -124,7 +149,12 @@ impl<'a> Grower<'a> {
         let draws: Vec<Draw> = self.responses.iter().zip(counts).map(weigh).collect();
         let mut rows: Vec<u32> = (0..counts.len() as u32).filter(|&row| counts[row as usize] > 0).collect();
         let mut candidates: Vec<usize> = (0..self.columns.len()).collect();
-        let mut scan = Scan { bits: vec![0; counts.len().div_ceil(64)], ranks: vec![], left: vec![0.0; self.outputs] };
+        let mut scan = Scan {
+            bits: vec![0; counts.len().div_ceil(64)],
+            by_rank: vec![Entry(0); counts.len()],
+            entries: vec![],
+            left: vec![0.0; self.outputs],
+        };
         let (mut pending, mut totals) = (vec![(0..rows.len(), None)], vec![0.0; self.outputs]);
 
         while let Some((span, parent)) = pending.pop() {
@@ -149,7 +179,7 @@ impl<'a> Grower<'a> {
                     candidates.swap(place, random.usize(place..self.columns.len()));
                 }
                 let column = sorted(candidates[place]);
-                scan.sort(own.iter().map(|&row| column.ranks[row as usize]));
+                scan.sort(own.iter().map(|&row| Entry::of(column, row)));
                 if let Some((ranks, explained)) = scan.best_cut(column, &draws, &totals, weight, self.min_leaf) {
                     if explained > best.explained * (1.0 + 1e-12) {
                         best = Split { column: candidates[place], ranks, explained };
@@ -170,7 +200,7 @@ impl<'a> Grower<'a> {
             if low < high {
                 let mut left = 0;
                 for place in 0..own.len() {
-                    let goes_left = column.ranks[own[place] as usize] as usize <= best.ranks.0;
+                    let goes_left = Entry::of(column, own[place]).rank() <= best.ranks.0;
                     own.swap(left, place);
                     left += usize::from(goes_left);
                 }
@@ -184,22 +214,26 @@ impl<'a> Grower<'a> {
 /// Scratch for walking a node's rows in the order of one column.
 struct Scan {
     bits: Vec<u64>,
-    ranks: Vec<u32>,
+    by_rank: Vec<Entry>,
+    entries: Vec<Entry>,
     left: Vec<f64>,
 }
 
 impl Scan {
     /// Ranks are distinct, so marking them in a bit set sorts them, unless they are too few to pay for crossing it.
-    fn sort(&mut self, ranks: impl ExactSizeIterator<Item = u32>) {
-        self.ranks.clear();
-        if ranks.len() < self.bits.len() {
-            self.ranks.extend(ranks);
-            return self.ranks.sort_unstable();
+    fn sort(&mut self, entries: impl ExactSizeIterator<Item = Entry>) {
+        self.entries.clear();
+        if 4 * entries.len() < self.bits.len() {
+            self.entries.extend(entries);
+            return self.entries.sort_unstable();
         }
-        ranks.for_each(|rank| self.bits[rank as usize / 64] |= 1 << (rank % 64));
+        for entry in entries {
+            self.bits[entry.rank() / 64] |= 1 << (entry.rank() % 64);
+            self.by_rank[entry.rank()] = entry;
+        }
         for (word, start) in self.bits.iter_mut().zip((0..).step_by(64)) {
             while *word != 0 {
-                self.ranks.push(start + word.trailing_zeros());
+                self.entries.push(self.by_rank[start + word.trailing_zeros() as usize]);
                 *word &= *word - 1;
             }
         }
@@ -218,19 +252,21 @@ impl Scan {
         // The summed squares of the totals on each side.
         let (mut near, mut far, mut passed) = (0.0, lanes::dot(totals, totals), 0.0);
         let (mut best, mut most) = (0, -1.0);
-        for (place, pair) in self.ranks.windows(2).enumerate().take(self.ranks.len().saturating_sub(min_leaf)) {
-            let (low, high) = (pair[0] as usize, pair[1] as usize);
-            let Draw { output, amount, weight: own } = draws[column.rows[low] as usize];
+        for (place, pair) in self.entries.windows(2).enumerate().take(self.entries.len().saturating_sub(min_leaf)) {
+            let (low, high) = (pair[0], pair[1]);
+            let Draw { output, amount, weight: own } = draws[low.row()];
             let left = self.left[output];
             self.left[output] = left + amount;
             near += amount * (2.0 * left + amount);
             far -= amount * (2.0 * (totals[output] - left) - amount);
             passed += own;
             let explained = (near * (weight - passed) + far * passed) / (passed * (weight - passed));
-            let allowed = (column.values[high] - column.values[low] > column.resolution) & (place + 1 >= min_leaf);
+            let differ =
+                low.stands_apart() || column.values[high.rank()] - column.values[low.rank()] > column.resolution;
+            let allowed = differ & (place + 1 >= min_leaf);
             (best, most) =
                 std::hint::select_unpredictable(allowed & (explained > most), (place, explained), (best, most));
         }
-        (most > -1.0).then(|| ((self.ranks[best] as usize, self.ranks[best + 1] as usize), most))
+        (most > -1.0).then(|| ((self.entries[best].rank(), self.entries[best + 1].rank()), most))
     }
 }
