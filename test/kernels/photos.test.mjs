@@ -79,6 +79,18 @@ test('halve averages 2 x 2 blocks, and keeps those wholly in the mask', () => {
   expect([[...means], [...mask], size]).toEqual([[9, 10, 11, 15, 16, 17], [1, 0], { width: 2, height: 1 }]);
 });
 
+test.each([2, 16, 17, 53])('halve gives the rounded mean of each block at a width of %i', (width) => {
+  const rgb = Uint8Array.from(range(3 * width * 5), (at) => (at * 7919) % 256);
+  const mean = (x, y, channel) => {
+    const at = 3 * (2 * y * width + 2 * x) + channel;
+    return Math.round((rgb[at] + rgb[at + 3] + rgb[at + 3 * width] + rgb[at + 3 * width + 3]) / 4);
+  };
+  const expected = range(2).flatMap((y) =>
+    range(width >> 1).flatMap((x) => range(3).map((channel) => mean(x, y, channel))),
+  );
+  expect([...halve({ rgb, width, height: 5 }).rgb]).toEqual(expected);
+});
+
 describe('segment', () => {
   test('opens, closes and keeps the largest component as scikit-image does', () => {
     const photo = {

@@ -82,5 +82,7 @@ test.each(range(8))('a photo of several bands of rows is turned as sharp turns i
     .rotate(way & 4 ? 90 : 0)
     .raw()
     .toBuffer();
-  expect(Buffer.from(turn({ rgb, width, height }, way).rgb)).toEqual(expected);
+  const reds = (pixels) => pixels.filter((_, at) => at % 3 === 0);
+  const turned = turn({ rgb, width, height, mask: reds(rgb) }, way);
+  expect([Buffer.from(turned.rgb), Buffer.from(turned.mask)]).toEqual([expected, reds(expected)]);
 });

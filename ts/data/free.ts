@@ -1,12 +1,11 @@
 // Left to itself, V8 frees batches with a full collection for every 64 MB, which takes longer than scoring them.
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
+import { keepFreedPages } from '../kernels/memory.js';
 import type { Frame } from './frame.js';
 import type { Samples } from './samples.js';
 
 /** A smaller buffer is collected cheaply. */
 const LEAST_BYTES = 1 << 16;
-/** glibc keeps up to twice the largest block that it has freed. With less, each batch would fault its pages in again. */
-const FIRST_FREED_BYTES = 1 << 24;
 
 type MaybeTable = Frame | { kind: 'images' | 'subjects' };
 
@@ -17,7 +16,7 @@ function free(buffer: ArrayBuffer): void {
   if (!closed) {
     closed = new MessageChannel().port1;
     closed.close();
-    free(new ArrayBuffer(FIRST_FREED_BYTES));
+    keepFreedPages();
   }
   closed.postMessage(null, [buffer]);
 }

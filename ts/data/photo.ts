@@ -1,5 +1,6 @@
 import type sharp from 'sharp';
 import type { CreateRaw, SharpOptions } from 'sharp';
+import { unwritten } from '../kernels/memory.js';
 import type { Pixels, Rectangle } from '../kernels/photos.js';
 import { native } from '../native/addon.js';
 import { fail, messageOf } from '../support/errors.js';
@@ -15,6 +16,8 @@ const EIGHTH_FROM = 9;
 /** Under a ninth of a phone photo's side. */
 export const PREVIEW_SIDE = 440;
 const MOST_PIXELS = 16_383 ** 2;
+/** Up to this size, decoding a whole photo once takes less time than decoding a preview and then a part. */
+const WHOLE_PIXELS = 2.5e6;
 
 export interface Size {
   width: number;
@@ -69,6 +72,8 @@ export class Photo {
   readonly #raw?: CreateRaw;
   /** Where a JPEG's blocks start, once a preview has skimmed them. */
   #marks?: Uint32Array;
+  /** Upright, once a preview has decoded it all. */
+  #whole?: Pixels;
 
   private constructor(name: string, size: Size, stored: Stored, bytes: Uint8Array, raw?: CreateRaw) {
     this.name = name;
@@ -115,9 +120,15 @@ export class Photo {
   }
 
   /** The whole frame, small, by the quickest route. */
-  preview(longSide: number): Promise<Pixels> {
+  async preview(longSide: number): Promise<Pixels> {
     const size = this.sizeAt(longSide);
     const isEighth = this.size.width >= EIGHTH_FROM * size.width && this.size.height >= EIGHTH_FROM * size.height;
+    if (!isEighth && this.size.width * this.size.height <= WHOLE_PIXELS) {
+      this.#whole ??= await this.#pixels(pipelineOf(this.#bytes, { autoOrient: true, raw: this.#raw }));
+      return longSide === this.longSide
+        ? this.#whole
+        : { ...size, rgb: native.resized(this.#whole, size.width, size.height) };
+    }
     const outline = isEighth && this.stored.format === 'JPEG' ? native.jpegOutline(this.#bytes) : null;
     this.#marks = outline?.marks;
     const pipeline = pipelineOf(outline?.jpeg ?? this.#bytes, { autoOrient: true, raw: this.#raw });
@@ -126,13 +137,14 @@ export class Photo {
 
   /** A rectangle of the frame resampled to `frame`. Rows below it are never decoded. */
   async region(frame: Size, rectangle: Rectangle): Promise<Pixels> {
+    const isResampled = frame.width !== this.size.width || frame.height !== this.size.height;
+    if (this.#whole && !isResampled) return cutOut(this.#whole, rectangle);
     // Cut in the stored orientation, since sharp would decode the whole photo to turn it first.
     const [swap, mirrorX, mirrorY] = UPRIGHT[this.stored.orientation] ?? [false, false, false];
     const { width, height } = rectangle;
     const left = mirrorX ? frame.width - rectangle.left - width : rectangle.left;
     const top = mirrorY ? frame.height - rectangle.top - height : rectangle.top;
     const area = swap ? { left: top, top: left, width: height, height: width } : { left, top, width, height };
-    const isResampled = frame.width !== this.size.width || frame.height !== this.size.height;
     const part = isResampled
       ? undefined
       : this.#marks && native.jpegCrop(this.#bytes, this.#marks, area.left, area.top, area.width, area.height);
@@ -156,6 +168,15 @@ export class Photo {
     );
     return { rgb: data, width: info.width, height: info.height };
   }
+}
+
+function cutOut(photo: Pixels, { left, top, width, height }: Rectangle): Pixels {
+  const rgb = unwritten(Uint8Array, 3 * width * height);
+  for (let y = 0; y < height; y++) {
+    const start = 3 * ((top + y) * photo.width + left);
+    rgb.set(new Uint8Array(photo.rgb.buffer, photo.rgb.byteOffset + start, 3 * width), 3 * width * y);
+  }
+  return { rgb, width, height };
 }
 
 async function decoding<Result>(name: string, work: () => Promise<Result>): Promise<Result> {

@@ -71,6 +71,13 @@ export function rowOf({ data, cols }: Matrix, row: number): Float64Array {
   return data.subarray(row * cols, (row + 1) * cols);
 }
 
+/** A copy, which for a few columns costs less than `rowOf`'s view. */
+export function shortRowOf({ data, cols }: Matrix, row: number): number[] {
+  const values = new Array<number>(cols);
+  for (let column = 0; column < cols; column++) values[column] = data[row * cols + column];
+  return values;
+}
+
 /** Row -1 gives a row of NaN. */
 export function takeRows<M extends Matrix>(matrix: M, rows: readonly number[]): M {
   const { cols } = matrix;

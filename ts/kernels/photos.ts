@@ -1,5 +1,6 @@
 import { native } from '../native/addon.js';
 import { wholeNumber } from './matrix.js';
+import { unwritten } from './memory.js';
 
 /** 8-bit sRGB, three bytes a pixel, row by row. */
 export interface Pixels {
@@ -62,13 +63,24 @@ export function photoFeatures(subject: Subject, names: string[] = photoFeatureNa
 
 /** The means of 2 x 2 blocks, masked to those wholly inside. */
 export function halve(subject: Subject): Subject {
-  return native.halve(subject, maskOf(subject));
+  const [width, height] = [subject.width >>> 1, subject.height >>> 1];
+  // The kernel refuses sides that the pixels do not fill.
+  const pixels = Math.min(width * height, subject.rgb.length);
+  const [rgb, mask] = [unwritten(Uint8Array, 3 * pixels), unwritten(Uint8Array, pixels)];
+  native.halve(subject, maskOf(subject), rgb, mask);
+  return { rgb, mask, width, height };
 }
 
 /** One of eight ways: bit 0 of `way` mirrors it across, bit 1 down, and bit 2 then swaps its axes. */
 export function turn(subject: Subject, way: number): Subject {
-  const turned = native.turn(subject, maskOf(subject), wholeNumber(way, 'way', 7));
-  return subject.mask ? turned : { ...turned, mask: undefined };
+  const [rgb, mask] = [
+    unwritten(Uint8Array, subject.rgb.length),
+    subject.mask && unwritten(Uint8Array, subject.mask.length),
+  ];
+  native.turn(subject, wholeNumber(way, 'way', 7), rgb);
+  if (mask) native.turnMask(subject, maskOf(subject), way, mask);
+  const [width, height] = way & 4 ? [subject.height, subject.width] : [subject.width, subject.height];
+  return { rgb, mask, width, height };
 }
 
 /** Red, green and blue planes of `size` x `size`, from 0 to 1: a masked subject centred on black, or the photo stretched. */

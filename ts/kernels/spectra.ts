@@ -2,8 +2,7 @@ import { native } from '../native/addon.js';
 import { fail } from '../support/errors.js';
 import { range } from '../support/lists.js';
 import { type Matrix, type MatrixLike, toMatrix, toVector, type Vector, wholeNumber } from './matrix.js';
-
-const LARGE_BYTES = 4 << 20;
+import { type ArrayType, unwritten } from './memory.js';
 
 export interface OutputOption<Values = Float64Array> {
   /** Receives the result instead of a new array. */
@@ -12,15 +11,10 @@ export interface OutputOption<Values = Float64Array> {
 
 function output<Values extends Float64Array | Float32Array>(
   out: Values | undefined,
-  Type: { new (buffer: ArrayBuffer): Values; BYTES_PER_ELEMENT: number },
+  Type: ArrayType<Values>,
   length: number,
 ): Values {
-  if (out === undefined) {
-    // Every kernel fills its output, so zeroing it first would be a wasted pass.
-    const fresh = new Type(Buffer.allocUnsafeSlow(length * Type.BYTES_PER_ELEMENT).buffer);
-    if (fresh.byteLength >= LARGE_BYTES) native.preferHugePages(new Uint8Array(fresh.buffer));
-    return fresh;
-  }
+  if (out === undefined) return unwritten(Type, length);
   if (out instanceof Type && out.length === length) return out;
   return fail('INVALID_INPUT', `out must be a ${Type.name} of ${length} values`);
 }

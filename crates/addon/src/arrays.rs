@@ -10,6 +10,15 @@ use napi::{
 };
 use std::{ops::Deref, ptr};
 
+/// The elements of an array that the TypeScript wrapper has made sure no other argument overlaps.
+macro_rules! writable {
+    ($array:ident) => {
+        // SAFETY: the call is synchronous and the array is not aliased.
+        unsafe { $array.as_mut() }
+    };
+}
+pub(crate) use writable;
+
 macro_rules! typed_array {
     ($name:ident, $element:ty, $kind:ident) => {
         pub enum $name {

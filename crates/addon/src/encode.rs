@@ -1,16 +1,12 @@
-use crate::{Matrix, arrays, run};
+use crate::{
+    Matrix,
+    arrays::{self, writable},
+    run,
+};
 use napi::{Result, bindgen_prelude::*};
 use napi_derive::napi;
 use sg_core::Error;
 use sg_encode::{field::Kind, rewrite::Rewrite};
-
-/// The elements of an array that the TypeScript wrapper has made sure no other argument overlaps.
-macro_rules! writable {
-    ($array:ident) => {
-        // SAFETY: the call is synchronous and the array is not aliased.
-        unsafe { $array.as_mut() }
-    };
-}
 
 #[napi(catch_unwind)]
 pub fn reflectance(source: Option<&[f64]>, mut out: Float64Array, white: &[f64], dark: &[f64]) -> Result<()> {

@@ -17,6 +17,14 @@ pub fn prefer_huge_pages(#[allow(unused_variables)] bytes: &[u8]) {
     }
 }
 
+/// glibc gives pages back to the system once it has twice as much free as the largest block that it has freed. V8
+/// frees 32 MB of arrays at a time, so without this each new array would fault its pages in again.
+#[napi(catch_unwind)]
+pub fn keep_freed_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+}
+
 /// Returns freed memory to the system, which glibc otherwise keeps.
 #[napi(catch_unwind)]
 pub fn release_free_memory() {

@@ -1,9 +1,9 @@
 use crate::arrays::*;
 use crate::run;
-use napi::Result;
+use napi::{Result, bindgen_prelude as js};
 use napi_derive::napi;
 use sg_core::ensure;
-use sg_vision::{Photo, features, segment, shape, views};
+use sg_vision::{Photo, features, resize, segment, shape};
 
 #[napi(object, object_to_js = false)]
 pub struct Pixels {
@@ -47,17 +47,14 @@ pub fn segment(preview: Pixels, width: u32, height: u32, threshold: Option<u8>) 
         );
         Ok(segment::segment(preview.view()?, threshold))
     })?;
-    let share = found.subject.as_ref().map_or(0.0, |mask| mask.area() as f64 / mask.inside.len() as f64);
-    let region =
-        found.subject.and_then(|mask| mask.cropped_in(width as usize, height as usize)).map(|(left, top, mask)| {
-            Region {
-                left: left as u32,
-                top: top as u32,
-                width: mask.width as u32,
-                height: mask.height as u32,
-                mask: mask.inside.into(),
-            }
-        });
+    let share = found.subject.as_ref().map_or(0.0, |mask| mask.area() as f64 / (mask.width * mask.height) as f64);
+    let region = found.subject.and_then(|mask| mask.cropped_in(width as usize, height as usize)).map(|crop| Region {
+        left: crop.left as u32,
+        top: crop.top as u32,
+        width: crop.width as u32,
+        height: crop.height as u32,
+        mask: crop.inside.into(),
+    });
     Ok(Segmentation { region, share, dark_backdrop: found.dark_backdrop, distinct: found.distinct })
 }
 
@@ -71,30 +68,29 @@ pub fn photo_features(photo: Pixels, mask: &[u8], names: Vec<String>) -> Result<
     run(|| Ok(features::compute(photo.view()?, mask, &names)?.into()))
 }
 
-#[napi(object, object_from_js = false)]
-pub struct Masked {
-    pub rgb: Uint8Array,
-    pub mask: Uint8Array,
-    pub width: u32,
-    pub height: u32,
+#[napi(catch_unwind)]
+pub fn halve(photo: Pixels, mask: &[u8], mut rgb: js::Uint8Array, mut inside: js::Uint8Array) -> Result<()> {
+    run(|| sg_vision::halve::halve(photo.view()?, mask, writable!(rgb), writable!(inside)))
 }
 
 #[napi(catch_unwind)]
-pub fn halve(photo: Pixels, mask: &[u8]) -> Result<Masked> {
-    let (rgb, mask) = run(|| sg_vision::halve::halve(photo.view()?, mask))?;
-    Ok(Masked { rgb: rgb.into(), mask: mask.into(), width: photo.width / 2, height: photo.height / 2 })
+pub fn turn(photo: Pixels, way: u8, mut out: js::Uint8Array) -> Result<()> {
+    run(|| sg_vision::turn::turn_photo(photo.view()?, way, writable!(out)))
 }
 
 #[napi(catch_unwind)]
-pub fn turn(photo: Pixels, mask: &[u8], way: u8) -> Result<Masked> {
-    let (rgb, mask) = run(|| views::turn(photo.view()?, mask, way))?;
-    let (width, height) = if way & 4 == 0 { (photo.width, photo.height) } else { (photo.height, photo.width) };
-    Ok(Masked { rgb: rgb.into(), mask: mask.into(), width, height })
+pub fn turn_mask(photo: Pixels, mask: &[u8], way: u8, mut out: js::Uint8Array) -> Result<()> {
+    run(|| sg_vision::turn::turn_mask(photo.view()?, mask, way, writable!(out)))
+}
+
+#[napi(catch_unwind)]
+pub fn resized(photo: Pixels, width: u32, height: u32) -> Result<Uint8Array> {
+    run(|| Ok(resize::resized(photo.view()?, width as usize, height as usize)?.into()))
 }
 
 #[napi(catch_unwind)]
 pub fn square(photo: Pixels, size: u32, mask: Option<&[u8]>) -> Result<Float32Array> {
-    run(|| Ok(views::square(photo.view()?, mask, size as usize)?.into()))
+    run(|| Ok(resize::square(photo.view()?, mask, size as usize)?.into()))
 }
 
 #[napi(catch_unwind)]

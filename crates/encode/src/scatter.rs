@@ -16,16 +16,14 @@ fn mean_and_squares(row: &[f64]) -> (f64, f64) {
 #[multiversion(targets = "simd")]
 pub fn snv(values: Rewrite, bands: usize) -> Result<()> {
     ensure!(bands >= 2, "SNV needs at least 2 bands, and there is {bands}");
-    for block in values.blocks(bands)? {
-        for row in block.chunks_exact_mut(bands) {
+    values.rescale(
+        bands,
+        #[inline(always)]
+        |row| {
             let (mean, squares) = mean_and_squares(row);
-            let scale = ((bands - 1) as f64 / squares).sqrt();
-            for value in row {
-                *value = (*value - mean) * scale;
-            }
-        }
-    }
-    Ok(())
+            [mean, ((bands - 1) as f64 / squares).sqrt(), 0.0]
+        },
+    )
 }
 
 /// Multiplicative scatter correction: undoes the line that best maps `reference` onto each row.
@@ -33,30 +31,24 @@ pub fn snv(values: Rewrite, bands: usize) -> Result<()> {
 pub fn msc(values: Rewrite, reference: &[f64]) -> Result<()> {
     let (level, spread) = mean_and_squares(reference);
     ensure!(!spread.is_nan(), "the reference spectrum is flat, so nothing can be regressed on it");
-    for block in values.blocks(reference.len())? {
-        for row in block.chunks_exact_mut(reference.len()) {
+    values.rescale(
+        reference.len(),
+        #[inline(always)]
+        |row| {
             let (mean, squares) = mean_and_squares(row);
             let covariation = lanes::sum_pairs(row, reference, |value, reference| (value - mean) * (reference - level));
             let related = covariation.abs() > 1e-9 * (squares * spread).sqrt();
-            let scale = if related { spread / covariation } else { f64::NAN };
-            for value in row {
-                *value = (*value - mean) * scale + level;
-            }
-        }
-    }
-    Ok(())
+            [mean, if related { spread / covariation } else { f64::NAN }, level]
+        },
+    )
 }
 
 /// Scales to unit length.
 #[multiversion(targets = "simd")]
 pub fn l2(values: Rewrite, bands: usize) -> Result<()> {
-    for block in values.blocks(bands)? {
-        for row in block.chunks_exact_mut(bands) {
-            let scale = 1.0 / lanes::dot(row, row).sqrt();
-            for value in row {
-                *value *= scale;
-            }
-        }
-    }
-    Ok(())
+    values.rescale(
+        bands,
+        #[inline(always)]
+        |row| [0.0, 1.0 / lanes::dot(row, row).sqrt(), 0.0],
+    )
 }

@@ -8,11 +8,13 @@ pub mod halve;
 mod lbp;
 pub mod mask;
 pub mod patch;
+pub mod regions;
+pub mod resize;
 pub mod segment;
 pub mod shape;
 pub mod slic;
 mod subject;
-pub mod views;
+pub mod turn;
 
 use sg_core::{Result, ensure};
 
@@ -39,8 +41,7 @@ impl<'a> Photo<'a> {
     /// The mask with its holes, such as glare leaves, filled in.
     fn outline(&self, mask: &[u8]) -> Result<mask::Mask> {
         self.require_mask(mask)?;
-        let inside = mask.iter().map(|&inside| u8::from(inside != 0)).collect();
-        Ok(mask::Mask { inside, width: self.width, height: self.height }.filled())
+        Ok(mask::Mask::of(mask, self.width, |inside| inside != 0).filled())
     }
 
     fn require_mask(&self, mask: &[u8]) -> Result<()> {

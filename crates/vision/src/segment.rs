@@ -34,19 +34,18 @@ pub fn segment(photo: Photo, threshold: Option<u8>) -> Segmentation {
     let lighting = sides.map(|side| f32::from(median(side.iter().map(|&at| grey(photo.pixels[at])))));
     let contrast = contrast(photo, backdrop, lighting);
     let inside = match threshold {
-        Some(level) => photo.pixels.iter().map(|&p| u8::from((grey(p) > level) != (grey(backdrop) > level))).collect(),
+        Some(level) => Mask::of(photo.pixels, photo.width, |pixel| (grey(pixel) > level) != (grey(backdrop) > level)),
         None => {
             let level = level_above_backdrop(&contrast, &rim);
-            contrast.iter().map(|&contrast| u8::from(contrast > level)).collect()
+            Mask::of(&contrast, photo.width, |contrast| contrast > level)
         }
     };
-    let foreground = Mask { inside, width: photo.width, height: photo.height }.eroded().dilated().dilated().eroded();
+    let foreground = inside.eroded().dilated().dilated().eroded();
     let largest = foreground.largest_component(photo.width.min(photo.height) / 10);
 
     let area = largest.area() as f64;
     let share = area / photo.pixels.len() as f64;
-    let total: u64 =
-        contrast.iter().zip(&largest.inside).map(|(&contrast, &inside)| u64::from(contrast * inside)).sum();
+    let total: u64 = largest.runs().into_iter().map(|(y, run)| total_of(&contrast[y * photo.width..][run])).sum();
     let mean_contrast = total as f64 / area;
     let found = share >= LEAST_AREA && (threshold.is_some() || mean_contrast >= LEAST_CONTRAST);
     let distinct = found
@@ -68,6 +67,11 @@ fn rim(Photo { width, height, .. }: Photo) -> [Vec<usize>; 4] {
     let column = |x: usize| (0..height).map(|y| y * width + x).collect();
     let row = |y: usize| (y * width..(y + 1) * width).collect();
     [column(inset), column(width - 1 - inset), row(inset), row(height - 1 - inset)]
+}
+
+fn total_of(values: &[u8]) -> u64 {
+    // Narrow sums fill a vector better.
+    values.chunks(256).map(|some| u64::from(some.iter().map(|&value| u16::from(value)).sum::<u16>())).sum()
 }
 
 fn median(values: impl Iterator<Item = u8>) -> u8 {
@@ -107,10 +111,14 @@ fn contrast(photo: Photo, backdrop: [u8; 3], [left, right, top, bottom]: [f32; 4
 
 /// Otsu's level, taken again among the higher values for as long as it splits the backdrop itself.
 fn level_above_backdrop(contrast: &[u8], rim: &[usize]) -> u8 {
-    let mut histogram = [0; 256];
-    for &value in contrast.iter().step_by(3) {
-        histogram[usize::from(value)] += 1;
+    // Neighbours are often equal, and in one histogram each count would wait for the last.
+    let mut histograms = [[0; 256]; 4];
+    let (groups, rest) = contrast.as_chunks::<12>();
+    for group in groups {
+        (0..4).for_each(|at| histograms[at][usize::from(group[3 * at])] += 1);
     }
+    rest.iter().step_by(3).for_each(|&value| histograms[0][usize::from(value)] += 1);
+    let mut histogram = std::array::from_fn(|value| histograms.iter().map(|counts| counts[value]).sum());
     let mut level = otsu(&histogram).unwrap_or(u8::MAX);
     while rim.iter().filter(|&&at| contrast[at] > level).count() as f64 > MOST_OF_RIM * rim.len() as f64 {
         histogram[..=usize::from(level)].fill(0);

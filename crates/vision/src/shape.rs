@@ -14,17 +14,16 @@ pub fn red_ratio_and_circularity(photo: Photo, mask: &[u8]) -> Result<[f64; 2]> 
     let area = outline.area() as f64;
     ensure!(area > 0.0, "the mask is empty");
     let circularity = 4.0 * PI * area / perimeter(&outline, area).powi(2);
-    Ok([red_pixels(photo.pixels, &outline.inside) as f64 / area, circularity.min(1.0)])
+    Ok([outline.overlap(&red_pixels(photo), 0, 0) as f64 / area, circularity.min(1.0)])
 }
 
 /// Within 20 degrees of red in HSV, with a saturation of at least a sixth and a value of at least 46 in 255.
 #[multiversion(targets = "simd")]
-fn red_pixels(pixels: &[[u8; 3]], inside: &[u8]) -> usize {
-    let is_red = |(&[r, g, b], &inside): (&[u8; 3], &u8)| {
+fn red_pixels(photo: Photo) -> Mask {
+    Mask::of(photo.pixels, photo.width, |[r, g, b]| {
         let (top, chroma, lean) = (i16::from(r), i16::from(r) - i16::from(g.min(b)), i16::from(g.abs_diff(b)));
-        usize::from((inside != 0) & (3 * lean <= chroma) & (6 * chroma >= top) & (top >= 46))
-    };
-    pixels.iter().zip(inside).map(is_red).sum()
+        (3 * lean <= chroma) & (6 * chroma >= top) & (top >= 46)
+    })
 }
 
 /// Cauchy and Crofton: shifting a shape uncovers an area in proportion to its breadth, and the perimeter is pi times
@@ -37,18 +36,8 @@ fn perimeter(mask: &Mask, area: f64) -> f64 {
     };
     let part = |index: usize| {
         let (across, down) = (DIRECTIONS[index].0 * scale as isize, DIRECTIONS[index].1 * scale);
-        let breadth = (area - overlap(mask, across, down) as f64) / (across as f64).hypot(down as f64);
+        let breadth = (area - mask.overlap(mask, across, down) as f64) / (across as f64).hypot(down as f64);
         breadth * (angle(index + 9) - angle(index + 7)) / 2.0
     };
     (0..8).map(part).sum()
-}
-
-#[multiversion(targets = "simd")]
-fn overlap(mask: &Mask, across: isize, down: usize) -> usize {
-    let (rows, shift) = (mask.inside.chunks_exact(mask.width), across.unsigned_abs().min(mask.width));
-    let common = |(upper, lower): (&[u8], &[u8])| {
-        let (a, b) = if across < 0 { (&upper[shift..], lower) } else { (upper, &lower[shift..]) };
-        a.iter().zip(b).map(|(a, b)| u32::from(a & b)).sum::<u32>() as usize
-    };
-    rows.clone().zip(rows.skip(down)).map(common).sum()
 }

@@ -24,8 +24,8 @@ proptest! {
     #[test]
     fn a_stretched_subject_stays_within_its_frame((width, height, rgb, _) in photos(), extra in 0..300usize) {
         let found = segment::segment(Photo::new(&rgb, width, height).unwrap(), Some(110)).subject;
-        if let Some((left, top, mask)) = found.and_then(|mask| mask.cropped_in(width + extra, height + extra)) {
-            prop_assert!(mask.area() > 0 && left + mask.width <= width + extra && top + mask.height <= height + extra);
+        if let Some(crop) = found.and_then(|mask| mask.cropped_in(width + extra, height + extra)) {
+            prop_assert!(crop.inside.contains(&1) && crop.left + crop.width <= width + extra && crop.top + crop.height <= height + extra);
         }
     }
 

@@ -1,0 +1,27 @@
+import { native } from '../native/addon.js';
+
+const LARGE_BYTES = 4 << 20;
+/** glibc takes a larger block straight from the system. */
+const MAPPED_BYTES = 128 << 10;
+
+export interface ArrayType<Values> {
+  new (buffer: ArrayBuffer): Values;
+  BYTES_PER_ELEMENT: number;
+}
+
+let keepsPages = false;
+
+/** For work that makes and drops many large arrays. */
+export function keepFreedPages(): void {
+  if (!keepsPages) native.keepFreedPages();
+  keepsPages = true;
+}
+
+/** An array that its caller fills whole, so zeroing it first would be a wasted pass. */
+export function unwritten<Values>(Type: ArrayType<Values>, length: number): Values {
+  const size = length * Type.BYTES_PER_ELEMENT;
+  if (size >= MAPPED_BYTES) keepFreedPages();
+  const bytes = Buffer.allocUnsafeSlow(size);
+  if (size >= LARGE_BYTES) native.preferHugePages(bytes);
+  return new Type(bytes.buffer);
+}
