@@ -57,7 +57,6 @@ def map_linear(path, white, dark, out, shape, mean, weights, offsets):
     """Calibration, the four masks, SNV and a linear model, line by line over a BIL file; then the raster and a picture."""
     import cv2
 
-    cube = np.memmap(path, np.uint16, "r", shape=tuple(shape))
     white, dark = (np.fromfile(file, np.uint16).reshape(-1, *shape[1:]).mean(0, dtype=np.float32) for file in (white, dark))
     gain, weights = 1 / (white - dark), weights.reshape(len(offsets), -1)
     offsets, weights = (offsets - weights @ mean)[:, None].astype(np.float32), weights.astype(np.float32)
@@ -71,7 +70,8 @@ def map_linear(path, white, dark, out, shape, mean, weights, offsets):
         return ((weights @ spectra / deviation + offsets).argmax(0) + 1).astype(np.uint8) * kept
 
     def work():
-        raster = np.stack([classes(line) for line in cube])
+        # Mapped anew, as a user would: a second pass over one mapping has no page to fault in.
+        raster = np.stack([classes(line) for line in np.memmap(path, np.uint16, "r", shape=tuple(shape))])
         raster.tofile(f"{out}.img")
         cv2.imwrite(f"{out}.png", np.array([[200] * 3, [255, 0, 0], [0, 255, 0], [0, 0, 255]], np.uint8)[raster[::2, ::2]])
         return np.bincount(raster.ravel())[1:]

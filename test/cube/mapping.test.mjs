@@ -239,14 +239,41 @@ test.each([
   });
   const model = await train(data, { recipe: { branches: [{ input: 'spectrum', steps }], estimator }, validate: false });
   const pixels = range(37 * 3).map(() => meat(2 * random(), random));
-  const cube = writeCube(path('linear.hdr'), { samples: 37, lines: 3, axis: AXIS }, (x, y) => pixels[37 * y + x]);
   const predictions = await model.predict(pixels.map((spectrum) => ({ spectrum })));
   expect(await linearFormOf(model.open.content, model.inputs[0])).toBeDefined();
-  expectClose(
-    (await model.map(cube)).values,
-    predictions.map(({ prediction }) => prediction),
-    1e-4,
-  );
+  // Each interleave has its own loops. Raw counts come with references that differ from column to column.
+  const counts = (x, reflectances) => reflectances.map((value, band) => 100 + x + value * (2000 + 9 * x + 5 * band));
+  const [gap, clipped] = [40, 75];
+  for (const interleave of ['bil', 'bsq', 'bip']) {
+    const write = (name, lines, at, fields) =>
+      writeCube(path(`${name}.hdr`), { samples: 37, lines, axis: AXIS, interleave, fields }, at);
+    const [white, dark] = [1, 0].map((level) =>
+      write(`level${level}`, 2, (x) =>
+        counts(
+          x,
+          AXIS.map(() => level),
+        ),
+      ),
+    );
+    const raw = (x, y) =>
+      counts(x, pixels[37 * y + x]).map(
+        (count, band) => ({ [gap]: -1, [clipped]: 1e6 })[band === 3 && 37 * y + x] ?? count,
+      );
+    const cubes = [
+      [write('finished', 3, (x, y) => pixels[37 * y + x]), {}, []],
+      [write('raw', 3, raw, { 'data ignore value': -1 }), { white, dark }, [gap, clipped]],
+    ];
+    for (const [cube, options, masked] of cubes) {
+      const values = [...(await model.map(cube, options)).values];
+      expect(range(values.length).filter((pixel) => Number.isNaN(values[pixel]))).toEqual(masked);
+      const isScored = (_, pixel) => !masked.includes(pixel);
+      expectClose(
+        values.filter(isScored),
+        predictions.filter(isScored).map(({ prediction }) => prediction),
+        1e-4,
+      );
+    }
+  }
 });
 
 test('texture tells apart two meats with the same spectra', async () => {

@@ -59,6 +59,19 @@ function codesOf({ content: { outcome, roles } }: OpenModel): number[] {
   return fit ? own : own.map((_, place) => place + 1);
 }
 
+function countClasses(values: Float32Array, sizes: number[]): void {
+  for (let pixel = 0; pixel < values.length; pixel++) if (values[pixel] >= 0) sizes[values[pixel] | 0]++;
+}
+
+/** Masked pixels are NaN, and fail both comparisons. */
+function widened(values: Float32Array, least: number, most: number): [number, number] {
+  for (let pixel = 0; pixel < values.length; pixel++) {
+    if (values[pixel] < least) least = values[pixel];
+    if (values[pixel] > most) most = values[pixel];
+  }
+  return [least, most];
+}
+
 export async function mapCube(model: OpenModel, path: string, options: MapOptions): Promise<CubeMap> {
   const { out, onProgress, ...reading } = checked(mapOptions, options, 'INVALID_OPTION', 'options');
   const { cube, strips } = await startMapping(model, {
@@ -77,13 +90,8 @@ export async function mapCube(model: OpenModel, path: string, options: MapOption
     for await (const strip of strips()) {
       totals.add(strip);
       preview.add(strip);
-      for (let pixel = 0; pixel < strip.values.length; pixel++) {
-        const value = strip.values[pixel];
-        if (Number.isNaN(value)) continue;
-        if (codes.length > 0) sizes[value]++;
-        least = Math.min(least, value);
-        most = Math.max(most, value);
-      }
+      if (codes.length > 0) countClasses(strip.values, sizes);
+      else [least, most] = widened(strip.values, least, most);
       yield rasterValues(strip.values, codes);
       advance(strip.count);
     }

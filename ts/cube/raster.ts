@@ -16,7 +16,7 @@ export function rasterValues(values: Float32Array, codes: number[]): Uint8Array 
   if (codes.length === 0) return values;
   const coded = new Uint8Array(values.length);
   for (let pixel = 0; pixel < values.length; pixel++)
-    if (!Number.isNaN(values[pixel])) coded[pixel] = codes[values[pixel]];
+    if (!Number.isNaN(values[pixel])) coded[pixel] = codes[values[pixel] | 0];
   return coded;
 }
 

@@ -2,7 +2,7 @@ use crate::arrays::*;
 use crate::run;
 use napi::Result;
 use napi_derive::napi;
-use sg_cube::{CubeFile, Interleave, Scan, passes, regions};
+use sg_cube::{CubeFile, Interleave, Scan, linear, passes, regions};
 
 #[napi(object, object_to_js = false)]
 pub struct CubeLayout {
@@ -101,7 +101,7 @@ pub fn cube_pixels(scan: CubeScan, wanted: &[u32]) -> Result<CubePixels> {
 
 #[napi(catch_unwind)]
 pub fn cube_scores(scan: CubeScan, lines: &[u32], weights: &[f32], offsets: &[f64], snv: bool) -> Result<CubePixels> {
-    let (states, values) = run(|| passes::scores(&scan.view(), lines, weights, offsets, snv))?;
+    let (states, values) = run(|| linear::scores(&scan.view(), lines, &linear::Model { weights, offsets, snv }))?;
     Ok(CubePixels { states: states.into(), values: values.into() })
 }
 

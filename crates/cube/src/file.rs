@@ -1,15 +1,15 @@
 //! An ENVI data file, through short-lived memory maps.
 
 use memmap2::{Mmap, MmapOptions};
+use multiversion::multiversion;
 use sg_core::{Error, Result, ensure};
 use std::{fs::File, ops::Range};
 use wide::f32x4;
 
 /// Mapped pages count as the process's memory, so only this much is mapped at once.
 const WINDOW_BYTES: usize = 8 << 20;
-/// Samples that are turned from band order to pixel order together, while their bytes are in the cache.
-const BLOCK: usize = 32;
-const CACHE_LINE: usize = 64;
+/// Bands that are turned to pixel order together, which fill a line of the cache.
+const GROUP: usize = 16;
 const SIDE: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,52 +31,78 @@ pub struct CubeFile<'a> {
     pub big_endian: bool,
 }
 
-/// Turns one line's bytes into pixels. `strides` are those between samples and between bands, in values.
-type Decoder = fn(bytes: &[u8], strides: (usize, usize), places: &[u32], pixels: &mut [f32]);
+/// Turns values that lie side by side into f32.
+type Decoder = fn(bytes: &[u8], out: &mut [f32]);
 
-#[inline(always)]
-fn decode<const SIZE: usize>(
-    bytes: &[u8],
-    (across, between): (usize, usize),
-    places: &[u32],
-    pixels: &mut [f32],
-    value: impl Fn([u8; SIZE]) -> f32,
-) {
-    let (cells, bands) = (bytes.as_chunks::<SIZE>().0, places.len());
-    if between == 1 {
-        for (pixel, cells) in pixels.chunks_exact_mut(bands).zip(cells.chunks(across)) {
-            pixel.iter_mut().zip(places).for_each(|(out, &place)| *out = value(cells[place as usize]));
+#[multiversion(targets = "simd")]
+fn decode<const SIZE: usize, Value: Fn([u8; SIZE]) -> f32>(bytes: &[u8], out: &mut [f32], value: Value) {
+    out.iter_mut().zip(bytes.as_chunks::<SIZE>().0).for_each(|(out, &cell)| *out = value(cell));
+}
+
+/// One line as the file holds it.
+pub(crate) struct Stored<'a> {
+    bytes: &'a [u8],
+    /// Of a value, and from one band to the next, in bytes.
+    size: usize,
+    between: usize,
+    places: &'a [u32],
+    decoder: Decoder,
+}
+
+impl Stored<'_> {
+    /// The samples of the `band`th of those asked for. Not for a file that holds pixels whole.
+    pub fn band(&self, band: usize, out: &mut [f32]) {
+        (self.decoder)(&self.bytes[self.places[band] as usize * self.between..], out);
+    }
+
+    /// Asks for a stored band's bytes ahead of their use, so that the wait for them overlaps other work.
+    #[inline(always)]
+    pub fn prefetch(&self, #[allow(unused_variables)] band: usize, #[allow(unused_variables)] sample: usize) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            let start = self.bytes.as_ptr().wrapping_add(band * self.between + sample * self.size);
+            // SAFETY: a prefetch reads nothing, whatever the address.
+            unsafe { _mm_prefetch::<_MM_HINT_T1>(start.cast()) };
         }
-        return;
     }
-    // Read in order once, a line arrives far sooner than it does a piece of each band at a time.
-    for &place in places {
-        let run = cells[place as usize * between..][..pixels.len() / bands].as_flattened();
-        std::hint::black_box(run.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
-    }
-    let mut tile = [[0.0; BLOCK]; SIDE];
-    for (block, pixels) in pixels.chunks_mut(BLOCK * bands).enumerate() {
-        for (group, places) in places.chunks(SIDE).enumerate() {
-            for (row, &place) in tile.iter_mut().zip(places) {
-                let run = &cells[place as usize * between + block * BLOCK..][..pixels.len() / bands];
-                row.iter_mut().zip(run).for_each(|(out, &cell)| *out = value(cell));
+
+    fn pixels_from_bands(&self, rows: &mut [f32], pixels: &mut [f32]) {
+        let (bands, stride) = (self.places.len(), rows.len() / GROUP);
+        for first in (0..bands).step_by(GROUP) {
+            let count = GROUP.min(bands - first);
+            for (band, row) in (first..first + count).zip(rows.chunks_exact_mut(stride)) {
+                self.band(band, &mut row[..pixels.len() / bands]);
             }
-            transpose(&tile, places.len(), &mut pixels[group * SIDE..], bands);
+            for (start, pixels) in (0..).step_by(SIDE).zip(pixels.chunks_mut(SIDE * bands)) {
+                for band in (0..count).step_by(SIDE) {
+                    let tile = &rows[band * stride + start..];
+                    transpose(tile, stride, SIDE.min(count - band), &mut pixels[first + band..], bands);
+                }
+            }
+        }
+    }
+
+    /// `all` has room for every stored band of a pixel.
+    fn pixels_from_pixels(&self, bands: usize, all: &mut [f32], pixels: &mut [f32]) {
+        if self.places.iter().map(|&place| place as usize).eq(0..bands) {
+            return (self.decoder)(self.bytes, pixels);
+        }
+        for (pixel, bytes) in pixels.chunks_exact_mut(self.places.len()).zip(self.bytes.chunks(bands * self.size)) {
+            (self.decoder)(bytes, all);
+            pixel.iter_mut().zip(self.places).for_each(|(out, &place)| *out = all[place as usize]);
         }
     }
 }
 
-/// Writes the first `count` rows of `tile` as the start of each pixel.
+/// Writes the first `count` rows of a square tile as the start of each pixel.
 #[inline(always)]
-fn transpose(tile: &[[f32; BLOCK]; SIDE], count: usize, pixels: &mut [f32], bands: usize) {
-    let mut pixels = pixels.chunks_mut(bands);
-    for start in (0..BLOCK).step_by(SIDE) {
-        let rows = tile.each_ref().map(|row| f32x4::from(row.as_chunks::<SIDE>().0[start / SIDE]));
-        for (column, pixel) in f32x4::transpose(rows).iter().zip(&mut pixels) {
-            match count {
-                SIDE => pixel[..SIDE].copy_from_slice(column.as_array()),
-                _ => pixel[..count].copy_from_slice(&column.as_array()[..count]),
-            }
+fn transpose(tile: &[f32], stride: usize, count: usize, pixels: &mut [f32], bands: usize) {
+    let row = |row: usize| f32x4::from(*tile[row * stride..].first_chunk::<SIDE>().expect("rows are padded"));
+    for (column, pixel) in f32x4::transpose([row(0), row(1), row(2), row(3)]).iter().zip(pixels.chunks_mut(bands)) {
+        match count {
+            SIDE => pixel[..SIDE].copy_from_slice(column.as_array()),
+            _ => pixel[..count].copy_from_slice(&column.as_array()[..count]),
         }
     }
 }
@@ -88,12 +114,8 @@ impl CubeFile<'_> {
                 Ok((
                     size_of::<$type>(),
                     match self.big_endian {
-                        true => |bytes, strides, places, out| {
-                            decode(bytes, strides, places, out, |cell| <$type>::from_be_bytes(cell) as f32)
-                        },
-                        false => |bytes, strides, places, out| {
-                            decode(bytes, strides, places, out, |cell| <$type>::from_le_bytes(cell) as f32)
-                        },
+                        true => |bytes, out| decode(bytes, out, |cell| <$type>::from_be_bytes(cell) as f32),
+                        false => |bytes, out| decode(bytes, out, |cell| <$type>::from_le_bytes(cell) as f32),
                     },
                 ))
             };
@@ -128,34 +150,52 @@ impl CubeFile<'_> {
 
     /// Gives each of `lines` as its pixels, each with the values of the stored bands `places`.
     pub fn read(&self, lines: &[u32], places: &[u32], mut visit: impl FnMut(usize, &mut [f32])) -> Result<()> {
+        let mut pixels = vec![0.0; self.samples * places.len()];
+        let room = if self.holds_pixels() { self.bands } else { GROUP * self.samples.next_multiple_of(SIDE) };
+        let mut scratch = vec![0.0; room];
+        self.read_stored(lines, places, |index, line| {
+            match self.holds_pixels() {
+                true => line.pixels_from_pixels(self.bands, &mut scratch, &mut pixels),
+                false => line.pixels_from_bands(&mut scratch, &mut pixels),
+            }
+            visit(index, &mut pixels);
+        })
+    }
+
+    pub(crate) fn holds_pixels(&self) -> bool {
+        self.interleave == Interleave::Bip
+    }
+
+    pub(crate) fn read_stored(
+        &self,
+        lines: &[u32],
+        places: &[u32],
+        mut visit: impl FnMut(usize, Stored),
+    ) -> Result<()> {
         let ((size, decoder), samples, bands) = (self.decoder()?, self.samples, self.bands);
         let within = |places: &[u32], count| places.iter().all(|&place| (place as usize) < count);
         let sound = samples > 0 && !places.is_empty() && within(places, bands) && within(lines, self.lines);
         ensure!(sound, "{} does not have the lines or bands that are asked of it", self.path);
         let file = File::open(self.path).map_err(|error| self.unreadable(error))?;
-        let (row, mut pixels, mut planes) = (samples * size, vec![0.0; samples * places.len()], Vec::new());
+        let (row, mut planes) = (samples * size, Vec::new());
         let in_order: Vec<u32> = (0..places.len() as u32).collect();
         let at_once = (WINDOW_BYTES / (row * bands)).max(1);
 
         for run in lines.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(at_once)) {
             let (first, count) = (run[0] as usize, run.len());
             let window;
-            let (bytes, step, strides, places) = if self.interleave == Interleave::Bsq {
+            let (bytes, step, between, places) = if self.interleave == Interleave::Bsq {
                 planes.clear();
                 for start in places.iter().map(|&place| (place as usize * self.lines + first) * row) {
                     planes.extend_from_slice(&self.map(&file, start..start + count * row)?);
                 }
-                (&planes[..], row, (1, count * samples), &in_order[..])
+                (&planes[..], row, count * row, &in_order[..])
             } else {
                 window = self.map(&file, first * row * bands..(first + count) * row * bands)?;
-                let strides = if self.interleave == Interleave::Bil { (1, samples) } else { (bands, 1) };
-                (&window[..], row * bands, strides, places)
+                (&window[..], row * bands, row, places)
             };
             for line in 0..count {
-                // With one sample to a line, bands lie side by side whatever the interleave.
-                let strides = if strides == (1, 1) { (bands, 1) } else { strides };
-                decoder(&bytes[line * step..], strides, places, &mut pixels);
-                visit(first + line, &mut pixels);
+                visit(first + line, Stored { bytes: &bytes[line * step..], size, between, places, decoder });
             }
         }
         Ok(())

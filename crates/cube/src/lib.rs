@@ -1,6 +1,7 @@
 //! Hyperspectral cubes. Every pass streams lines, so memory does not grow with the cube.
 
 mod file;
+pub mod linear;
 pub mod passes;
 pub mod regions;
 mod scan;

@@ -4,9 +4,6 @@ use crate::{CubeFile, Line, Scan, State};
 use multiversion::multiversion;
 use sg_core::{Result, ensure, lanes::dot};
 
-/// Under this share of its mean, a spectrum's deviation is the rounding of f32.
-const FLAT: f32 = 1e-6;
-
 /// The stored values' mean along `lines` for each sample and band, or NaN where none has data; and the largest value.
 pub fn column_means(file: &CubeFile, lines: &[u32], places: &[u32], ignore: f32) -> Result<(Vec<f64>, f32)> {
     let cells = file.samples * places.len();
@@ -77,43 +74,6 @@ fn project(line: &Line, directions: &[f32], bands: usize, scores: &mut Vec<f32>)
     for (pixel, &state) in line.pixels.clone().zip(line.states) {
         for direction in directions.chunks_exact(bands) {
             scores.push(if state == State::Kept { dot(pixel, direction) } else { 0.0 });
-        }
-    }
-}
-
-/// Each pixel's state and, if it is not masked, its products with the rows of `weights` plus `offsets`. With `snv`, they
-/// are those of its standard normal variate, and NaN if it is flat.
-pub fn scores(scan: &Scan, lines: &[u32], weights: &[f32], offsets: &[f64], snv: bool) -> Result<(Vec<u8>, Vec<f64>)> {
-    ensure!(weights.len() == offsets.len() * scan.places.len(), "the weights do not fit the cube's bands");
-    let pixels = lines.len() * scan.file.samples;
-    let (mut states, mut scores) = (Vec::with_capacity(pixels), Vec::with_capacity(pixels * offsets.len()));
-    let mut centred = vec![0.0; scan.places.len()];
-    scan.read(lines, |line| {
-        states.extend(line.states.iter().map(|&state| state as u8));
-        score_line(&line, weights, offsets, snv.then_some(&mut centred), &mut scores);
-    })?;
-    Ok((states, scores))
-}
-
-#[multiversion(targets = "simd")]
-fn score_line(
-    line: &Line,
-    weights: &[f32],
-    offsets: &[f64],
-    mut centred: Option<&mut Vec<f32>>,
-    scores: &mut Vec<f64>,
-) {
-    for (sample, mut pixel) in line.kept() {
-        let mut scale = 1.0;
-        if let Some(centred) = centred.as_deref_mut() {
-            let mean = line.brightness[sample];
-            centred.iter_mut().zip(pixel).for_each(|(out, value)| *out = value - mean);
-            pixel = centred;
-            let deviation = (dot(pixel, pixel) / (pixel.len() - 1) as f32).sqrt();
-            scale = if deviation > FLAT * mean.abs() { 1.0 / deviation } else { f32::NAN };
-        }
-        for (weights, offset) in weights.chunks_exact(pixel.len()).zip(offsets) {
-            scores.push(f64::from(scale * dot(pixel, weights)) + offset);
         }
     }
 }

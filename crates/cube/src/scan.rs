@@ -41,8 +41,7 @@ pub struct Line<'a> {
 #[multiversion(targets = "simd")]
 fn calibrate(scan: &Scan, pixels: &mut [f32], even: &[f32], states: &mut [State], brightness: &mut [f32]) {
     let bands = scan.places.len();
-    // No reading reaches the top of 16 bits unclipped, whatever ceiling was guessed from the lines surveyed.
-    let top = if scan.file.data_type == 12 { f32::from(u16::MAX) } else { f32::NAN };
+    let top = scan.top();
     let references = scan.darks.chunks_exact(bands).zip(scan.gains.chunks_exact(bands)).cycle();
     for (sample, (pixel, (darks, gains))) in pixels.chunks_exact_mut(bands).zip(references).enumerate() {
         let (mut ignored, mut clipped) = (0u32, 0u32);
@@ -52,24 +51,40 @@ fn calibrate(scan: &Scan, pixels: &mut [f32], even: &[f32], states: &mut [State]
             *value = (*value - dark) * gain;
         }
         let level = dot(pixel, even);
-        // A zero is also a true reading in a dark band, so it means no data only when it fills the pixel.
-        let is_empty = ignored as usize >= if scan.ignore == 0.0 { bands } else { 1 };
-        brightness[sample] = level;
-        states[sample] = match level {
-            _ if is_empty || !level.is_finite() => State::Invalid,
-            _ if clipped > 0 => State::Saturated,
-            _ if level < scan.subject.0 || level > scan.subject.1 => State::Background,
-            _ if level > scan.glare => State::Glare,
-            _ => State::Kept,
-        };
+        (brightness[sample], states[sample]) = (level, scan.state(level, ignored, clipped));
     }
 }
 
 impl Scan<'_> {
-    pub fn read(&self, lines: &[u32], mut visit: impl FnMut(Line)) -> Result<()> {
+    /// No reading reaches the top of 16 bits unclipped, whatever ceiling was guessed from the lines surveyed.
+    pub(crate) fn top(&self) -> f32 {
+        if self.file.data_type == 12 { f32::from(u16::MAX) } else { f32::NAN }
+    }
+
+    /// From a pixel's brightness, and how many of its stored values mean no data and saturation.
+    #[inline(always)]
+    pub(crate) fn state(&self, level: f32, ignored: u32, clipped: u32) -> State {
+        // A zero is also a true reading in a dark band, so it means no data only when it fills the pixel.
+        let is_empty = ignored as usize >= if self.ignore == 0.0 { self.places.len() } else { 1 };
+        match level {
+            _ if is_empty || !level.is_finite() => State::Invalid,
+            _ if clipped > 0 => State::Saturated,
+            _ if level < self.subject.0 || level > self.subject.1 => State::Background,
+            _ if level > self.glare => State::Glare,
+            _ => State::Kept,
+        }
+    }
+
+    pub(crate) fn require_references(&self) -> Result<()> {
         let (samples, bands) = (self.file.samples, self.places.len());
         let fits = self.darks.len() == self.gains.len() && [bands, samples * bands].contains(&self.gains.len());
         ensure!(fits, "the references do not fit {samples} samples of {bands} bands");
+        Ok(())
+    }
+
+    pub fn read(&self, lines: &[u32], mut visit: impl FnMut(Line)) -> Result<()> {
+        let (samples, bands) = (self.file.samples, self.places.len());
+        self.require_references()?;
         let (mut states, mut brightness) = (vec![State::Kept; samples], vec![0.0; samples]);
         let even = vec![1.0 / bands as f32; bands];
         self.file.read(lines, self.places, |index, pixels| {
