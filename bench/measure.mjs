@@ -4,6 +4,9 @@ import { join } from 'node:path';
 import Benchmark from 'benchmark';
 import { quantile } from '../dist/support/lists.js';
 
+// Node takes longer to read these certificates than to start, and nothing that is timed uses the network.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export const CLI = join(import.meta.dirname, '../dist/cli/main.js');
 
 /** The median time of a synchronous call, and its result. */

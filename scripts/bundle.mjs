@@ -1,19 +1,17 @@
-// Loading some 250 modules is nearly half of a small job, so the CLI and the worker are bundled, with zod, into a few.
-// `tsc` alone writes their entry points again, unbundled.
-import { readdirSync, writeFileSync } from 'node:fs';
+// Loading some 250 modules is nearly half of a small job, so the CLI and the worker are bundled, with zod and
+// commander, into a few. `tsc` alone writes their entry points again, unbundled.
 import { isAbsolute } from 'node:path';
 import { build } from 'rolldown';
 
-const external = (id) => !(isAbsolute(id) || /^(\.|zod$)/.test(id));
-const entries = {
-  // The CLI imports each command by its name.
-  cli: readdirSync('dist/cli')
-    .filter((name) => name.endsWith('.js'))
-    .map((name) => `./dist/cli/${name}`),
-  worker: './dist/runtime/tasks.js',
+const external = (id) => !(isAbsolute(id) || /^(\.|(zod|commander)$)/.test(id));
+// Slow to load, and commander needs it only for commands that are programs of their own.
+const withoutChildProcess = {
+  name: 'without-child-process',
+  transform: (code, id) => (id.includes('commander') ? code.replace("require('node:child_process')", '{}') : null),
 };
-// As deep as the modules were, since they find the package's root from there.
-for (const [name, input] of Object.entries(entries))
-  await build({ input, platform: 'node', external, output: { dir: `dist/bundled-${name}` } });
-writeFileSync('dist/cli/main.js', "#!/usr/bin/env node\nimport '../bundled-cli/main.js';\n");
-writeFileSync('dist/runtime/tasks.js', "export { default } from '../bundled-worker/tasks.js';\n");
+
+for (const [name, entry] of Object.entries({ cli: 'cli/main.js', worker: 'runtime/tasks.js' })) {
+  // As deep as the modules were, since they find the package's root from there.
+  const output = { dir: 'dist', entryFileNames: entry, chunkFileNames: `bundled-${name}/[name]-[hash].js` };
+  await build({ input: `./dist/${entry}`, platform: 'node', external, plugins: [withoutChildProcess], output });
+}

@@ -39,15 +39,17 @@ const program = new Command('spectrograde')
   .version(packageVersion())
   .exitOverride();
 
-/** `handler` is the module in this folder whose `run` gets the arguments and options, and may return an exit code. */
-function command(usage: string, description: string, handler: string): Command {
+/** Its `run` gets the arguments and options, and may return an exit code. */
+type Handler = () => Promise<{ run(...args: never[]): unknown }>;
+
+function command(usage: string, description: string, handler: Handler): Command {
   return program
     .command(usage)
     .description(description)
     .option('--threads <n>', 'threads to use (default: every core)', wholeNumber)
     .option('--json', 'print the result as JSON')
     .action(async (...args) => {
-      process.exitCode = await (await import(`./${handler}.js`)).run(...args.slice(0, -1));
+      process.exitCode = (await (await handler()).run(...(args.slice(0, -1) as never[]))) as number | undefined;
     });
 }
 
@@ -60,6 +62,8 @@ function withReferences(command: Command): Command {
 
 /** One set serves every command. A model remembers those that shape its inputs, so in scoring they have no effect. */
 function withDataOptions(command: Command): Command {
+  // Declaring them for every command would be a tenth of the time to start.
+  if (!process.argv.includes(command.name())) return command;
   return withReferences(command.optionsGroup('Reading tables:'))
     .option('--target <column>', 'the column to predict')
     .option('--id <column>', 'the column of sample ids')
@@ -97,36 +101,52 @@ function withTrainingOptions(command: Command): Command {
 }
 
 withTrainingOptions(
-  command('train <tables...>', 'fit a model, and estimate how good it is', 'train')
+  command('train <tables...>', 'fit a model, and estimate how good it is', () => import('./train.js'))
     .requiredOption('--out <model>', 'the .sgm file to write')
     .option('--recipe <name|file>', 'a preset or a JSON file (default: auto)')
     .option('--int8', 'run a ResNet in 8-bit integers, if that validates as well on this data')
     .option('--no-validate', 'skip the estimate'),
 );
 withTrainingOptions(
-  command('compare <tables...>', 'test recipes side by side on the same folds', 'compare')
+  command('compare <tables...>', 'test recipes side by side on the same folds', () => import('./compare.js'))
     .option('--recipe <name|file>', 'a preset or a JSON file; repeat it', repeatable)
     .option('--study <name>', "a paper's grid of recipes: lamb, red-meat, fish, lettuce or plum")
     .addOption(new Option('--protocol <name>', "validate as the study's paper did").choices(['nested', 'paper'])),
 );
 withDataOptions(
-  command('predict <model> <inputs...>', 'score tables, or spectrum files, photos and folders of them', 'predict')
+  command(
+    'predict <model> <inputs...>',
+    'score tables, or spectrum files, photos and folders of them',
+    () => import('./predict.js'),
+  )
     .option('--out <file>', 'a .csv, .jsonl or .json file (default: standard output)')
     .option('--resume', 'finish an interrupted run to the same --out')
     .option('--queue <url>', 'have the workers on this Redis or Valkey server do the scoring')
     .addOption(device()),
 );
-command('worker', 'score the jobs of "predict --queue", until stopped', 'worker')
+command('worker', 'score the jobs of "predict --queue", until stopped', () => import('./worker.js'))
   .requiredOption('--queue <url>', 'a Redis or Valkey server: redis://[:PASSWORD@]HOST[:PORT]')
   .addOption(device());
 withDataOptions(
-  command('measure <tables...>', "print each photo's red ratio and circularity, for a grade rule", 'measure'),
+  command(
+    'measure <tables...>',
+    "print each photo's red ratio and circularity, for a grade rule",
+    () => import('./measure.js'),
+  ),
 );
 withDataOptions(
-  command('evaluate <model> <tables...>', "compare a model's answers with known ones", 'evaluate').addOption(report()),
+  command(
+    'evaluate <model> <tables...>',
+    "compare a model's answers with known ones",
+    () => import('./evaluate.js'),
+  ).addOption(report()),
 );
 withDataOptions(
-  command('explain <model> <tables...>', 'say which bands and features led to each answer', 'explain')
+  command(
+    'explain <model> <tables...>',
+    'say which bands and features led to each answer',
+    () => import('./explain.js'),
+  )
     .option('--bands <n>', 'bands to cut a spectrum into (default: 20, or 16 through a network)', wholeNumber)
     .option('--permutations <n>', 'for each sample, where values are sampled', wholeNumber)
     .option('--heat-maps <n>', 'samples that get a heat map, where a network reads photos (default: 8)', wholeNumber)
@@ -134,24 +154,36 @@ withDataOptions(
     .addOption(report()),
 );
 withDataOptions(
-  command('bench <model> <tables...>', "time a model's throughput, latency and stages", 'bench')
+  command('bench <model> <tables...>', "time a model's throughput, latency and stages", () => import('./bench.js'))
     .option('--save <file.json>', 'keep the result as a baseline')
     .option('--baseline <file.json>', 'exit with 1 if scoring is now slower than this')
     .option('--tolerance <percent>', 'the slowdown that is allowed (default: 20)', wholeNumber),
 );
 withDataOptions(
-  command('inspect <file>', 'say what a file holds, what would be used, and what looks wrong', 'inspect'),
+  command(
+    'inspect <file>',
+    'say what a file holds, what would be used, and what looks wrong',
+    () => import('./inspect.js'),
+  ),
 );
-command('table <folder>', 'make a table of the spectra and photos in a folder; subfolders become labels', 'table')
+command(
+  'table <folder>',
+  'make a table of the spectra and photos in a folder; subfolders become labels',
+  () => import('./table.js'),
+)
   .option('--pattern <regex>', 'the part of a name that is the specimen; named groups become columns')
   .option('--out <file>', 'a new .csv file (default: standard output)');
 withReferences(
-  command('map <model> <cube>', 'say what each pixel of an ENVI cube is', 'map').requiredOption(
+  command('map <model> <cube>', 'say what each pixel of an ENVI cube is', () => import('./map.js')).requiredOption(
     '--out <file.png>',
     'the picture; an ENVI raster goes beside it',
   ),
 );
-command('transfer <model>', 'carry a model to another instrument, from samples measured on both', 'transfer')
+command(
+  'transfer <model>',
+  'carry a model to another instrument, from samples measured on both',
+  () => import('./transfer.js'),
+)
   .requiredOption('--from <table>', "the samples on the model's instrument")
   .requiredOption('--to <table>', 'the same samples on the new one, with the same ids')
   .requiredOption('--out <model>', 'the .sgm file to write')
@@ -161,14 +193,17 @@ command('transfer <model>', 'carry a model to another instrument, from samples m
   .addOption(new Option('--join <by>', 'pair the samples by id or in order').choices(['id', 'row']))
   .option('--axis <first:last>', "the wavelengths of the new instrument's numbered columns")
   .addOption(new Option('--unit <unit>', "the unit of the new instrument's axis").choices(['nm', 'cm-1']));
-command('recipes [name]', "list the presets, or print a preset or a model's recipe to edit", 'recipes');
-command('demo', 'grade real meat spectra and a simulated study', 'demo')
+command(
+  'recipes [name]',
+  "list the presets, or print a preset or a model's recipe to edit",
+  () => import('./recipes.js'),
+);
+command('demo', 'grade real meat spectra and a simulated study', () => import('./demo.js'))
   .option('--out <folder>', 'where its tables go (default: spectrograde-demo)')
   .addOption(seed());
 
-try {
-  await program.parseAsync();
-} catch (error) {
+// Not awaited: the bundled commands import this module, and would wait for it in turn.
+program.parseAsync().catch(async (error) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
   } else {
@@ -178,4 +213,4 @@ try {
     );
     process.exitCode = code === 'INVALID_OPTION' ? EXIT.usage : EXIT.failed;
   }
-}
+});
