@@ -139,7 +139,7 @@ def timed(name, limit, paths=None, table=None, side=None, is_warm=False):
     start, calls = time.process_time(), 0
     signal.setitimer(signal.ITIMER_PROF, limit / 1000)
     try:
-        while time.process_time() - start < 0.1:
+        while time.process_time() - start < 0.3:
             CALLS[name](given)
             calls += 1
     except KeyboardInterrupt:

@@ -88,10 +88,13 @@ const PHOTO_CALLS = [
   ],
 ];
 
-/** The mean processor time of a call in ms, over at least 100 ms. The first such round warms up, unless it is long. */
+/** V8 compiles a function on another thread, some time after it becomes hot. */
+const ROUND_MS = 300;
+
+/** The mean processor time of a call in ms, over a round. The first round warms up, unless one call is long. */
 async function cpuOf(call) {
-  const { cpu } = await costOf(call, 100);
-  return cpu > 1000 ? cpu : (await costOf(call, 100)).cpu;
+  const { cpu } = await costOf(call, ROUND_MS);
+  return cpu > 1000 ? cpu : (await costOf(call, ROUND_MS)).cpu;
 }
 
 export async function timeCall(wanted, shape) {

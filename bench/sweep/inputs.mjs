@@ -112,13 +112,13 @@ export function disc(pixels) {
     const inside = Math.hypot((at % side) / side - 0.5, at / side / side - 0.5) < 0.4;
     if (inside) rgb.set([150 + ((at * 7919) % 61), 60 + (at % 23), 70], 3 * at);
   }
-  return { rgb, width: side, height: side };
+  return { rgb, mask: new Uint8Array(side * side).fill(1), width: side, height: side };
 }
 
 const PHOTO = join(FOLDER, 'disc.jpg');
 mkdirSync(FOLDER, { recursive: true });
-const { rgb, ...size } = disc(1e6);
-if (!existsSync(PHOTO)) await sharp(rgb, { raw: { ...size, channels: 3 } }).toFile(PHOTO);
+const { rgb, width, height } = disc(1e6);
+if (!existsSync(PHOTO)) await sharp(rgb, { raw: { width, height, channels: 3 } }).toFile(PHOTO);
 
 export function photos({ rows }) {
   const all = [['id', 'photo'], ...range(rows).map((row) => [`s${row}`, PHOTO])];

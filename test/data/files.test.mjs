@@ -1,4 +1,4 @@
-import { readFileSync, truncateSync } from 'node:fs';
+import { readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { folderTable, inspect, readDataset } from '../../dist/index.js';
@@ -146,6 +146,15 @@ describe('a folder of instrument files', () => {
       kind: 'model',
       classes: ['high', 'low', 'mid'],
     });
+  });
+
+  test.skipIf(process.platform === 'win32')('is read through links, and without what a run leaves in it', async () => {
+    path('linked/own/a.txt', pairs(0));
+    for (const name of ['out.csv.resume', 'out.csv.0123abcd.tmp', '.hidden/b.txt']) path(`linked/${name}`, pairs(1));
+    symlinkSync(path('scans/mid'), path('linked/mid'));
+    const { rows, notes } = await folderTable(path('linked'));
+    expect(rows.map(({ label }) => label)).toEqual([...Array(12).fill('mid'), 'own']);
+    expect(notes.join()).not.toMatch(/passed over/);
   });
 
   test('takes columns from a pattern, and no specimens from plain numbering', async () => {

@@ -3,6 +3,7 @@ import { getEventListeners } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { inputTable } from '../../dist/data/inputs.js';
 import { GRADES, writeSimulatedStudy } from '../../dist/demo/simulated.js';
 import { createDataset, loadModel, readDataset, summarize, train } from '../../dist/index.js';
 import { Workers } from '../../dist/runtime/workers.js';
@@ -27,7 +28,9 @@ const path = scratch();
 const spectra = simulatedSpectra();
 const sample = (row) => ({ id: row, spectrum: spectra.values[row % 45] });
 const table = path('long.csv', csv(spectraRows(spectra).slice(0, 1)) + csv(spectraRows(spectra).slice(1)).repeat(200));
-const file = path('model.sgm');
+/** The first is scored in workers, and the second on the calling thread. */
+const [file, light] = [path('model.sgm'), path('light.sgm')];
+const SVM = { branches: [{ input: 'spectrum', steps: [{ step: 'snv' }] }], estimator: { step: 'svm' } };
 
 async function saved(to, data, recipe) {
   const model = await train(data, { recipe, validate: false });
@@ -68,7 +71,9 @@ let known;
 const labels = (count) => range(count).map((row) => known[row % 45]);
 
 beforeAll(async () => {
-  await saved(file, createDataset({ inputs: { spectrum: spectra }, target: spectra.label }), 'pls');
+  const data = createDataset({ inputs: { spectrum: spectra }, target: spectra.label });
+  await saved(file, data, SVM);
+  await saved(light, data, 'pls');
   const model = await loadModel(file);
   known = (await model.predict(range(45).map(sample))).map(({ prediction }) => prediction);
   await model.close();
@@ -258,6 +263,51 @@ describe('the pool', () => {
   });
 });
 
+describe('a small linear model', () => {
+  test('starts no worker, and gives the digits that a worker gives', async () => {
+    const workers = watchWorkers();
+    const model = await open({}, light);
+    const results = await model.predict(range(45).map(sample));
+    expect(await Promise.all(range(45).map((row) => model.predict(sample(row))))).toEqual(results);
+    expect(workers).toEqual([]);
+
+    const { content, file, checksum, workers: pool } = model.open;
+    const frames = new Map([['spectrum', inputTable(content.inputs[0], Float64Array.from(spectra.values.flat()))]]);
+    const { answers } = await pool.run('score', { file, checksum, frames });
+    expect(results.flatMap((result) => model.classes.map((label) => result[`p_${label}`]))).toEqual([...answers]);
+  });
+
+  test.each([
+    [
+      'one call after another',
+      async (model, signal) => {
+        for (;;) await model.predict(sample(0), { signal });
+      },
+    ],
+    ['a long list', (model, signal) => model.predict(new Array(2e6).fill(sample(0)), { signal })],
+  ])('lets the event loop turn during %s', async (_, work) => {
+    const model = await open({}, light);
+    await expectError(() => work(model, AbortSignal.timeout(20)), 'ABORTED', /cancelled/);
+  });
+
+  test("leaves a list's arrays as they were, and reads each as it comes to it", async () => {
+    const [model, reused] = [await open({}, light), new Float64Array(40)];
+    const lists = [
+      range(300).map((row) => ({ id: row, spectrum: Float64Array.from(spectra.values[row % 45]) })),
+      range(300).map((row) => ({
+        id: row,
+        get spectrum() {
+          reused.set(spectra.values[row % 45]);
+          return reused;
+        },
+      })),
+    ];
+    const expected = await collect(model.predictStream(range(300).map(sample).values()));
+    for (const list of lists) expect(await model.predict(list)).toEqual(expected);
+    expect(lists[0].map(({ spectrum }) => [...spectrum])).toEqual(range(300).map((row) => spectra.values[row % 45]));
+  });
+});
+
 describe('close', () => {
   test('answers the calls made before it, fails streams and later calls, and ends the workers', async () => {
     const workers = watchWorkers();
@@ -310,7 +360,7 @@ test('a single cube is read in a worker, with the answer that it gets in an arra
     expected,
     expected,
   ]);
-  expect(Workers.prototype.run.mock.calls.map(([name]) => name)).toEqual(['capture', 'score', 'capture', 'score']);
+  expect(Workers.prototype.run.mock.calls.map(([name]) => name)).toEqual(['capture', 'capture']);
   await expectError(() => model.predict({ cube: path('gone.hdr') }), 'UNREADABLE_FILE', /gone\.hdr/);
 });
 

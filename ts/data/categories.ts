@@ -1,5 +1,6 @@
 // Text columns among the features, such as breed or packaging. A cell is held as its text's place in a list.
 import { fail } from '../support/errors.js';
+import { getOrAdd } from '../support/lists.js';
 import { folded } from '../support/text.js';
 import type { FeaturesSpec, Input } from './inputs.js';
 
@@ -32,11 +33,14 @@ export function encodeCell({ categories }: FeaturesSpec, column: number, cell: u
   return places.get(folded(String(cell))) ?? -1;
 }
 
-/** The text features for which a row has a text unseen in training. */
-export function unseenTexts(inputs: readonly Input[], row: number): string[] {
-  return inputs.flatMap(({ spec, frame }) =>
-    spec.kind === 'features' && spec.categories && frame.kind === 'table'
-      ? spec.columns.filter((_, column) => spec.categories?.[column] && frame.data[row * frame.cols + column] < 0)
-      : [],
-  );
+/** By row, the text features for which it has a text unseen in training, if any. */
+export function unseenTexts(inputs: readonly Input[]): Map<number, string[]> {
+  const unseen = new Map<number, string[]>();
+  for (const { spec, frame } of inputs) {
+    if (spec.kind !== 'features' || !spec.categories || frame.kind !== 'table') continue;
+    for (const [column, name] of spec.columns.entries())
+      for (let row = 0; spec.categories[column] && row < frame.rows; row++)
+        if (frame.data[row * frame.cols + column] < 0) getOrAdd(unseen, row, () => []).push(name);
+  }
+  return unseen;
 }

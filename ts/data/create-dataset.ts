@@ -201,7 +201,8 @@ function readInput(
   const frame = inputTable(spec, pickColumns(whole, spec.positions).data);
   finite({ spec, frame }, spec.axis);
   const calibrate = calibrator(spec);
-  for (const row of spec.references.length > 0 ? range(frame.rows) : []) calibrate(rowOf(frame, row), input);
+  for (const row of spec.references.length > 0 ? range(frame.rows) : [])
+    rowOf(frame, row).set(calibrate(rowOf(frame, row), input));
   return { spec, frame };
 }
 

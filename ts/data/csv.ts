@@ -1,10 +1,10 @@
 import { toArray } from '../kernels/matrix.js';
+import { keepFreedPages } from '../kernels/memory.js';
 import { callNative, native, TableReader } from '../native/addon.js';
 import type { PackedBatch, Sheet } from '../native/binding.js';
 import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
 import { lastReading } from '../support/file-stamp.js';
 import { splitPart } from '../support/files.js';
-import { range } from '../support/lists.js';
 import { folded, listed } from '../support/text.js';
 import { describeType, isFolder, readLimited, typeOfFile } from './file-kind.js';
 import { axisColumn, hasSamplesInColumns, plainlyInRows } from './orientation.js';
@@ -13,10 +13,15 @@ const MOST_WORKBOOK_MEGABYTES = 256;
 const ROWS_TO_ORIENT = 200;
 const LONGEST_NAME_SHOWN = 60;
 
-export type TableBatch = Omit<PackedBatch, 'lines' | 'text' | 'textEnds'> & { lines: number[]; texts: string[] };
+export type TableBatch = Omit<PackedBatch, 'lines' | 'text' | 'textEnds' | 'textSources'> & {
+  lines: number[];
+  texts: string[];
+};
 
-function unpacked({ lines, text, textEnds, ...others }: PackedBatch): TableBatch {
-  const texts = range(textEnds.length).map((cell) => text.slice(cell > 0 ? textEnds[cell - 1] : 0, textEnds[cell]));
+function unpacked({ lines, text, textEnds, textSources, ...others }: PackedBatch): TableBatch {
+  const texts = new Array<string>(textEnds.length);
+  for (let cell = 0, start = 0; cell < texts.length; start = textEnds[cell++])
+    texts[cell] = textSources[cell] < cell ? texts[textSources[cell]] : text.slice(start, textEnds[cell]);
   return { ...others, lines: toArray(lines), texts };
 }
 
@@ -41,6 +46,8 @@ export class CsvFile {
   /** The choices that were made in reading it. */
   readonly notes: string[] = [];
   readonly #known: string[];
+  /** The reader that found the header, closed. */
+  #first: Reader;
   readonly #places: Map<string, number[]> = new Map();
   /** A path, or the text of a sheet or of a table that was turned. */
   #source: string | Uint8Array;
@@ -52,8 +59,10 @@ export class CsvFile {
   constructor(path: string, known: string[] = ['id'], samples?: 'rows' | 'columns') {
     this.path = path;
     this.#known = known;
+    keepFreedPages();
     this.#source = this.#sourceOf(path);
-    this.header = this.#using(known, (reader) => reader.header());
+    this.#first = this.#using(known, (reader) => reader);
+    this.header = this.#first.header();
     // A row of labels, under a row number, is taken for the header.
     const first = axisColumn(
       /^\d{1,2}$/.test(this.header[0]) ? this.#using([], (reader) => reader.header()) : this.header,
@@ -66,7 +75,8 @@ export class CsvFile {
       this.#skipped = first;
       this.#lineName = 'column';
       this.notes.push(`${path} has a sample in each column`);
-      this.header = this.#using(known, (reader) => reader.header());
+      this.#first = this.#using(known, (reader) => reader);
+      this.header = this.#first.header();
       if (!samples) this.#checkAllAreSamples();
     }
     const corner = (turned ? this.header : this.header.slice(0, 1)).findIndex((name) => native.namesAxis(name));
@@ -98,16 +108,17 @@ export class CsvFile {
     return `${this.path} has ${listed(names, 8)}${remedy}`;
   }
 
-  /** Where a sample is in the file. */
-  placeOf(line: number): string {
-    return `${this.path} ${this.#lineName} ${line + this.#skipped}`;
+  /** Where samples are in the file. */
+  placesOf(lines: number[]): string[] {
+    const start = `${this.path} ${this.#lineName} `;
+    return lines.map((line) => start + (line + this.#skipped));
   }
 
   *batches(rows: number, wanted: Wanted, note?: (text: string) => void): Generator<TableBatch> {
     const [numbers, texts, notes] = [wanted.numbers, wanted.texts, wanted.notes].map((places) =>
       Uint32Array.from(places ?? []),
     );
-    const reader = this.#open(this.#known);
+    const reader = this.#named(() => this.#first.again(this.#source));
     try {
       for (;;) {
         const batch = unpacked(this.#named(() => reader.read(rows, numbers, texts, notes)));
@@ -182,12 +193,8 @@ export class CsvFile {
     return part === undefined ? file : fail('BAD_TABLE', `${file} is not a workbook, so it has no sheet "${part}"`);
   }
 
-  #open(known: string[]): Reader {
-    return this.#named(() => new TableReader(this.#source, known));
-  }
-
   #using<Result>(known: string[], work: (reader: Reader) => Result): Result {
-    const reader = this.#open(known);
+    const reader = this.#named(() => new TableReader(this.#source, known));
     try {
       return this.#named(() => work(reader));
     } finally {

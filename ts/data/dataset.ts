@@ -106,16 +106,12 @@ export function sortedRows(given: Samples, named: ColumnRoles): SortedRows {
   const all = grading ? withGrades(given, grading) : given;
   const roles = { ...named, target: grading?.name ?? named.target };
   const blank = roles.target === undefined ? undefined : columnOf(all, roles.target)?.texts;
-  const rows = range(all.ids.length);
-  const unmatched = rows.filter((row) => all.faults[row]?.code === 'UNMATCHED_ID');
-  const unlabelled = rows.filter(
-    (row) => blank?.[row] === '' && !['UNMATCHED_ID', 'BAD_TABLE'].includes(all.faults[row]?.code ?? ''),
-  );
-  const leftOut = new Set([...unmatched, ...unlabelled]);
-  const usable = takeSamples(
-    all,
-    rows.filter((row) => !leftOut.has(row)),
-  );
+  const [unmatched, unlabelled, others]: number[][] = [[], [], []];
+  for (let row = 0; row < all.ids.length; row++) {
+    const code = all.faults[row]?.code;
+    (code === 'UNMATCHED_ID' ? unmatched : blank?.[row] === '' && code !== 'BAD_TABLE' ? unlabelled : others).push(row);
+  }
+  const usable = takeSamples(all, others);
   return { all, roles, unmatched, unlabelled, usable };
 }
 

@@ -54,15 +54,21 @@ export function typeOfBytes(bytes: Uint8Array): FileType {
     : { kind: 'table', format: 'text' };
 }
 
-/** Enough of a file to tell its type, and whether that is all of it. */
-export function headOf(path: string): { head: Buffer; isWhole: boolean } {
+/** Enough of a file to tell its type. */
+export interface Head {
+  bytes: Buffer;
+  isWhole: boolean;
+  type: FileType;
+}
+
+export function headOf(path: string): Head {
   const size = sizeOf(path);
   const head = Buffer.allocUnsafe(Math.min(HEAD_BYTES, size));
   try {
     const file = openSync(path, 'r');
     try {
-      const length = readSync(file, head);
-      return { head: head.subarray(0, length), isWhole: length === size };
+      const bytes = head.subarray(0, readSync(file, head));
+      return { bytes, isWhole: bytes.length === size, type: typeOfBytes(bytes) };
     } finally {
       closeSync(file);
     }
@@ -71,8 +77,17 @@ export function headOf(path: string): { head: Buffer; isWhole: boolean } {
   }
 }
 
+export function readableHead(path: string): Head | undefined {
+  try {
+    return headOf(path);
+  } catch {
+    // Whoever reads the file says what is wrong with it.
+    return undefined;
+  }
+}
+
 export function typeOfFile(path: string): FileType {
-  return typeOfBytes(headOf(path).head);
+  return headOf(path).type;
 }
 
 /** The text of a workbook's only sheet, if that is one spectrum, as when an instrument's CSV is saved as xlsx. */
@@ -106,14 +121,9 @@ export function isCubeFile(path: string): boolean {
 }
 
 /** What a file is, or was meant to be if it is missing or broken. */
-export function likelyType(path: string): FileType {
+export function likelyType(path: string, head: Head | undefined = readableHead(splitPart(path)[0])): FileType {
   const [file] = splitPart(path);
-  let type: FileType = { kind: 'unknown', format: 'unreadable' };
-  try {
-    type = typeOfFile(file);
-  } catch {
-    // Whoever reads the file says what is wrong with it.
-  }
+  const type: FileType = head?.type ?? { kind: 'unknown', format: 'unreadable' };
   if (isCubeFile(file)) return { kind: 'cube', format: 'ENVI' };
   if (type.format === 'xlsx' && file === path && spectrumInWorkbook(file)) return { kind: 'spectra', format: 'text' };
   const isVague = type.kind === 'unknown' || (type.kind === 'table' && type.format === 'text');

@@ -4,10 +4,11 @@ import { fail, faultAt, faultOf } from '../support/errors.js';
 import { splitPart } from '../support/files.js';
 import { counted, listed } from '../support/text.js';
 import { headerPathOf, isCubeFile, isFolder, likelyType } from './file-kind.js';
-import { filesIn } from './folder.js';
+import { type FolderFile, filesIn } from './folder.js';
 import type { InputSpec, SpectrumSpec } from './inputs.js';
 import { type CheckedTableOptions, targetColumns } from './options.js';
-import { type CapturedSample, captureSample, packSamples } from './sample.js';
+import { packSamples } from './packer.js';
+import { type CapturedSample, captureSample } from './sample.js';
 import type { Samples } from './samples.js';
 import { calibrator, checkNumbers, checkReferences, placed, REFERENCES } from './spectrum.js';
 import { partPath, readSpectraFile, readSpectrumFile, type Spectrum } from './spectrum-file.js';
@@ -40,8 +41,13 @@ export function* fileSamples(
     );
   }
   if (options.where) fail('INVALID_OPTION', '--where picks rows of a table, and these are files');
-  const files = paths.flatMap((path) => (isFolder(path) ? wantedIn(path, spec, options) : [path]));
-  const samples = spec.kind === 'photo' ? files.map((id) => ({ id, values: [id] })) : spectraIn(files, spec, options);
+  const lists = paths.map((path) => (isFolder(path) ? wantedIn(path, spec, options) : () => [{ path }]));
+  if (spec.kind === 'spectrum') {
+    const references = REFERENCES.filter((name) => options[name] !== undefined);
+    checkReferences(spec, references, references.length > 0 && !someOf(lists, ({ path }) => !isCubeFile(path)));
+  }
+  const files = chained(lists, options.note);
+  const samples = spec.kind === 'photo' ? photosIn(files) : spectraIn(files, spec, options);
   let batch: CapturedSample[] = [];
   for (const sample of samples) {
     if (batch.push(sample) < batchRows) continue;
@@ -51,37 +57,57 @@ export function* fileSamples(
   if (batch.length > 0) yield packSamples(specs, batch);
 }
 
-function wantedIn(folder: string, spec: InputSpec, { white, dark, note }: CheckedTableOptions): string[] {
+type Listed = Pick<FolderFile, 'path' | 'head'>;
+/** Goes through some files, and at the end tells `note` of those that it passed over. */
+type List = (note?: CheckedTableOptions['note']) => Iterable<Listed>;
+
+function* chained(lists: List[], note?: CheckedTableOptions['note']): Generator<Listed> {
+  for (const list of lists) yield* list(note);
+}
+
+function someOf(lists: List[], holds: (file: Listed) => boolean): boolean {
+  for (const file of chained(lists)) if (holds(file)) return true;
+  return false;
+}
+
+function wantedIn(folder: string, spec: InputSpec, { white, dark }: CheckedTableOptions): List {
   const [wanted, plural] = spec.kind === 'photo' ? [['photo'], 'photos'] : [['spectra', 'cube'], 'spectra'];
   const references = [white, dark].flatMap((path) =>
     path ? [resolve(path), resolve(headerPathOf(path) ?? path)] : [],
   );
-  const files = filesIn(folder).filter(({ path }) => !references.includes(resolve(path)));
-  const others = files.filter(({ kind }) => !wanted.includes(kind)).map(({ name }) => name);
-  if (others.length === files.length) fail('MISSING_INPUT', `${folder} holds no ${plural}`);
-  if (others.length > 0)
-    note?.(`passed over ${counted(others.length, 'file')} in ${folder} with no ${plural}: ${listed(others)}`);
-  return files.filter(({ kind }) => wanted.includes(kind)).map(({ path }) => path);
+  const files = filesIn(folder);
+  const list: List = function* (note) {
+    const others: string[] = [];
+    for (const file of files) {
+      if (references.length > 0 && references.includes(resolve(file.path))) continue;
+      if (wanted.includes(file.kind)) yield file;
+      else others.push(file.name);
+    }
+    if (others.length > 0)
+      note?.(`passed over ${counted(others.length, 'file')} in ${folder} with no ${plural}: ${listed(others)}`);
+  };
+  return someOf([list], () => true) ? list : fail('MISSING_INPUT', `${folder} holds no ${plural}`);
 }
 
-function* spectraIn(files: string[], spec: SpectrumSpec, options: CheckedTableOptions): Generator<CapturedSample> {
-  checkReferences(
-    spec,
-    REFERENCES.filter((name) => options[name] !== undefined),
-    files.every(isCubeFile),
-  );
+function* photosIn(files: Iterable<Listed>): Generator<CapturedSample> {
+  for (const { path } of files) yield { id: path, values: [path] };
+}
+
+function* spectraIn(
+  files: Iterable<Listed>,
+  spec: SpectrumSpec,
+  options: CheckedTableOptions,
+): Generator<CapturedSample> {
   const calibrate = calibrator(spec);
   const capture = (id: string, spectrum: Spectrum): CapturedSample => {
     try {
-      const values = checkNumbers(spec, placed(spec, spectrum, options.unit));
-      calibrate(values, options);
-      return { id, values: [values] };
+      return { id, values: [calibrate(checkNumbers(spec, placed(spec, spectrum, options.unit)), options)] };
     } catch (error) {
       return { id, values: [], fault: faultAt(id, faultOf(error)) };
     }
   };
   const noted = new Set<string | undefined>();
-  for (const path of files) {
+  for (const { path, head } of files) {
     if (isCubeFile(path)) {
       yield captureSample(
         [spec],
@@ -92,7 +118,7 @@ function* spectraIn(files: string[], spec: SpectrumSpec, options: CheckedTableOp
     }
     let spectra: Spectrum[];
     try {
-      spectra = splitPart(path).length > 1 ? [readSpectrumFile(path)] : readSpectraFile(path).spectra;
+      spectra = splitPart(path).length > 1 ? [readSpectrumFile(path)] : readSpectraFile(path, head).spectra;
     } catch (error) {
       yield { id: path, values: [], fault: faultOf(error) };
       continue;

@@ -48,12 +48,27 @@ interface Entry {
   dark?: string;
 }
 
+interface Surveyed extends FolderFile {
+  /** What each of its spectra measures. */
+  quantities: (string | undefined)[];
+  problem?: string;
+}
+
+function surveyed({ path, name, kind, head }: FolderFile): Surveyed {
+  try {
+    const spectra = kind === 'spectra' ? readSpectraFile(path, head).spectra : [];
+    return { path, name, kind, quantities: spectra.map(({ quantity }) => quantity) };
+  } catch (error) {
+    return { path, name, kind, quantities: [], problem: messageOf(error) };
+  }
+}
+
 export async function folderTable(folder: string, given: FolderTableOptions = {}): Promise<FolderTable> {
   const { pattern, relativeTo } = checked(folderOptions, given, 'INVALID_OPTION', 'options');
   if (typeof folder !== 'string' || !isFolder(folder)) fail('UNREADABLE_FILE', `${folder} is not a folder`);
   const notes: string[] = [];
   const { compare } = new Intl.Collator('en', { numeric: true });
-  const files = filesIn(folder).sort((a, b) => compare(a.name, b.name));
+  const files = Array.from(filesIn(folder), surveyed).sort((a, b) => compare(a.name, b.name));
   const others = files.filter(({ kind }) => kind === 'other').map(({ name }) => name);
   if (others.length > 0) notes.push(`passed over ${counted(others.length, 'file')} of another kind: ${listed(others)}`);
   const entries = files.some(({ kind }) => kind === 'cube') ? cubeEntries(files, notes) : entriesOf(files, notes);
@@ -80,18 +95,7 @@ export async function folderTable(folder: string, given: FolderTableOptions = {}
   return { columns: Object.keys(rows[0]), rows, notes };
 }
 
-function entriesOf(files: FolderFile[], notes: string[]): Entry[] {
-  const quantities = new Set<string>();
-  const countIn = (path: string): number => {
-    try {
-      const { spectra } = readSpectraFile(path);
-      for (const { quantity } of spectra) if (quantity) quantities.add(quantity);
-      return spectra.length;
-    } catch (error) {
-      notes.push(`left out ${messageOf(error)}`);
-      return 0;
-    }
-  };
+function entriesOf(files: Surveyed[], notes: string[]): Entry[] {
   const withoutExtension = ({ name }: FolderFile): string => name.slice(0, name.length - parse(name).ext.length);
   const sameName = groupBy(
     files.filter(({ kind }) => kind !== 'other'),
@@ -100,12 +104,14 @@ function entriesOf(files: FolderFile[], notes: string[]): Entry[] {
   const entries = [...sameName].flatMap(([name, alike]): Entry[] => {
     const [scans, photos] = ['spectra', 'photo'].map((wanted) => alike.filter(({ kind }) => kind === wanted));
     const leaders = scans.length > 0 ? scans : photos;
-    const [label, ...deeper] = parse(name).dir.split(sep);
+    const { dir, base } = parse(name);
+    const [label, ...deeper] = dir.split(sep);
     return leaders.flatMap((file) => {
       const id = (leaders.length > 1 ? file.name : name).replaceAll(sep, '/');
-      const own = { label, folder: deeper.join('/'), stem: parse(name).base };
+      const own = { label, folder: deeper.join('/'), stem: base };
       if (file.kind === 'photo') return { id, ...own, photo: file.path };
-      const count = countIn(file.path);
+      if (file.problem) notes.push(`left out ${file.problem}`);
+      const count = file.quantities.length;
       return range(count).map((index) => ({
         id: partPath(id, index, count),
         ...own,
@@ -115,6 +121,7 @@ function entriesOf(files: FolderFile[], notes: string[]): Entry[] {
       }));
     });
   });
+  const quantities = new Set(files.flatMap((file) => file.quantities).filter((quantity) => quantity !== undefined));
   if (quantities.size > 1) notes.push(`the files mix ${listed([...quantities])}; keep the rows of one of them`);
   return entries;
 }

@@ -1,18 +1,29 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { unreadable } from '../support/files.js';
 import { CsvFile } from './csv.js';
-import { type FileType, headerPathOf, isCubeFile, isFolder, likelyType, readLimited } from './file-kind.js';
+import {
+  type FileType,
+  type Head,
+  headerPathOf,
+  isCubeFile,
+  isFolder,
+  likelyType,
+  readableHead,
+  readLimited,
+} from './file-kind.js';
 import { findSpectralColumns } from './spectral-columns.js';
 
-/** What systems and programs leave beside a user's files. */
-const CLUTTER = /(^|[\\/])(\.|~\$|__MACOSX|Thumbs\.db$|desktop\.ini$)/i;
+/** What systems and programs leave beside a user's files, such as ours while it writes results there. */
+const CLUTTER = /^(\.|~\$|__MACOSX|Thumbs\.db$|desktop\.ini$)|\.([0-9a-f]{8}\.tmp|resume)$/i;
 
 export interface FolderFile {
   path: string;
   /** From the folder down. */
   name: string;
   kind: 'spectra' | 'photo' | 'cube' | 'other';
+  /** Unless it cannot be read. */
+  head?: Head;
 }
 
 /** Broken files count as what they were meant to be, so that they are reported rather than passed over. */
@@ -29,19 +40,31 @@ function kindOf(path: string, { kind, format }: FileType): FolderFile['kind'] {
   }
 }
 
-/** Every file in a folder and below it, in order of name. A cube is listed by its header. */
-export function filesIn(folder: string): FolderFile[] {
+function namesIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => !CLUTTER.test(name))
+    .flatMap((entry) => {
+      const isBranch = entry.isDirectory() || (entry.isSymbolicLink() && isFolder(join(folder, entry.name)));
+      return isBranch ? namesIn(join(folder, entry.name)).map((name) => entry.name + sep + name) : entry.name;
+    });
+}
+
+/** Every file in a folder and below it, in order of name. Each is opened when it is reached. A cube is listed by its header. */
+export function filesIn(folder: string): Iterable<FolderFile> {
   let names: string[];
   try {
-    names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
+    names = namesIn(folder).sort();
   } catch (error) {
     return unreadable(folder, error);
   }
-  return names
-    .sort()
-    .map((name) => ({ name, path: join(folder, name) }))
-    .filter(
-      ({ name, path }) => !CLUTTER.test(name) && !isFolder(path) && (!isCubeFile(path) || headerPathOf(path) === path),
-    )
-    .map((file) => ({ ...file, kind: kindOf(file.path, likelyType(file.path)) }));
+  return {
+    *[Symbol.iterator](): Generator<FolderFile> {
+      for (const name of names) {
+        const path = join(folder, name);
+        if (isCubeFile(path) && headerPathOf(path) !== path) continue;
+        const head = readableHead(path);
+        yield { name, path, head, kind: kindOf(path, likelyType(path, head)) };
+      }
+    },
+  };
 }

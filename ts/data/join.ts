@@ -1,6 +1,6 @@
 // Several tables as one run of samples: stacked where they continue each other, joined where they describe the same samples.
 import { type Fault, fail } from '../support/errors.js';
-import { range, sameItems } from '../support/lists.js';
+import { concatenated, range, sameItems } from '../support/lists.js';
 import { folded, listed } from '../support/text.js';
 import { isIndex } from './axis.js';
 import type { Layout } from './layout.js';
@@ -16,7 +16,7 @@ export type Stack = TablePlan[];
 function idsOf({ file, id }: Layout): string[] {
   return id === undefined
     ? []
-    : [...file.batches(SCAN_ROWS, { notes: [id] })].flatMap((batch) => batch.texts).filter(Boolean);
+    : concatenated(Array.from(file.batches(SCAN_ROWS, { notes: [id] }), (batch) => batch.texts)).filter(Boolean);
 }
 
 function isRowNumbers(layout: Layout): boolean {
@@ -102,17 +102,21 @@ function chooseLeader(stacks: Stack[], options: CheckedTableOptions): Stack {
       `the first column of ${nameOf(stacks[0])} only counts its rows; name the column to join on with --id, or pair rows in order with --join row`,
     );
   }
-  const repeats = stacks.flatMap((stack) => {
-    if (stack.some(({ layout }) => layout.id === undefined)) {
-      fail(
-        'MISSING_COLUMN',
-        `${nameOf(stack)} has no id column to join on; add one, name it with --id, or pair rows in order with --join row`,
-      );
-    }
+  const unkeyed = stacks.find((stack) => stack.some(({ layout }) => layout.id === undefined));
+  if (unkeyed) {
+    fail(
+      'MISSING_COLUMN',
+      `${nameOf(unkeyed)} has no id column to join on; add one, name it with --id, or pair rows in order with --join row`,
+    );
+  }
+  const repeatIn = (stack: Stack): { stack: Stack; text: string }[] => {
     const seen = new Set<string>();
-    const id = stack.flatMap(({ layout }) => idsOf(layout)).find((id) => seen.size === seen.add(id).size);
+    const id = concatenated(stack.map(({ layout }) => idsOf(layout))).find((id) => seen.size === seen.add(id).size);
     return id === undefined ? [] : [{ stack, text: `${nameOf(stack)} repeats "${id}"` }];
-  });
+  };
+  // The first is often far the longest, and leads whether it repeats ids or not.
+  if (stacks.every((stack) => stack === first || repeatIn(stack).length === 0)) return first;
+  const repeats = stacks.flatMap(repeatIn);
   if (repeats.length > 1)
     fail(
       'BAD_TABLE',
@@ -135,19 +139,22 @@ export function* joinedSamples(stacks: Stack[], options: CheckedTableOptions, ba
       const rows = other
         ? keys.map((key) => other.rowOf.get(key) ?? -1)
         : keys.map((_, row) => (ownRowsExist ? row : -1));
-      for (const key of keys) other?.unused.delete(key);
+      if (other) for (const row of rows) if (row >= 0) other.isUsed[row] = 1;
       return { stack, rows, samples: takeSamples(other?.samples ?? own, rows) };
     });
-    const places = keys.map((_, row) =>
-      ownRowsExist ? own.places[row] : (parts.find(({ rows }) => rows[row] >= 0)?.samples.places[row] ?? ''),
-    );
+    const places = ownRowsExist
+      ? own.places
+      : keys.map((_, row) => parts.find(({ rows }) => rows[row] >= 0)?.samples.places[row] ?? '');
     const faults = keys.map((key, row): Fault | undefined => {
-      const lacking = parts.find(({ rows }) => rows[row] < 0);
-      if (lacking && byRow)
-        fail('BAD_TABLE', `--join row needs tables of one length, but ${nameOf(lacking.stack)} has no row ${key}`);
-      if (lacking)
-        return { code: 'UNMATCHED_ID', message: `${places[row]}: id "${key}" is not in ${nameOf(lacking.stack)}` };
-      return parts.map(({ samples }) => samples.faults[row]).find(Boolean);
+      let fault: Fault | undefined;
+      for (const { stack, rows, samples } of parts) {
+        if (rows[row] < 0 && byRow)
+          fail('BAD_TABLE', `--join row needs tables of one length, but ${nameOf(stack)} has no row ${key}`);
+        if (rows[row] < 0)
+          return { code: 'UNMATCHED_ID', message: `${places[row]}: id "${key}" is not in ${nameOf(stack)}` };
+        fault ??= samples.faults[row];
+      }
+      return fault;
     });
     const columns = mergeColumns(
       parts.flatMap(({ samples }) => samples.columns),
@@ -168,7 +175,9 @@ export function* joinedSamples(stacks: Stack[], options: CheckedTableOptions, ba
     count += keys.length;
     yield matching(stacks.length === 1 ? batch : join(batch, keys, true), options);
   }
-  const unused = [...new Set(held.flatMap((other) => [...(other?.unused ?? [])]))];
+  const unused = [
+    ...new Set(held.flatMap((other) => (other ? other.keys.filter((_, row) => !other.isUsed[row]) : []))),
+  ];
   if (unused.length > 0) yield matching(join(template ?? noRows(leader), unused, false), options);
 }
 
@@ -179,14 +188,14 @@ function noRows(stack: Stack): never {
 function holdStack(
   stack: Stack,
   options: CheckedTableOptions,
-): { samples: Samples; rowOf: Map<string, number>; unused: Set<string> } {
+): { samples: Samples; keys: string[]; rowOf: Map<string, number>; isUsed: Uint8Array } {
   const batches = [...stackedSamples(stack, options, SCAN_ROWS)];
   const samples = batches.length > 0 ? stackSamples(batches) : noRows(stack);
   // A row without an id can match nothing, and is known by its place.
-  const keyOf = (id: string, row: number): string =>
-    options.join === 'row' ? String(row + 1) : id || samples.places[row];
-  const rowOf = new Map(samples.ids.map((id, row) => [keyOf(id, row), row]));
-  return { samples, rowOf, unused: new Set(rowOf.keys()) };
+  const keys = samples.ids.map((id, row) => (options.join === 'row' ? String(row + 1) : id || samples.places[row]));
+  const rowOf = new Map<string, number>();
+  for (let row = 0; row < keys.length; row++) rowOf.set(keys[row], row);
+  return { samples, keys, rowOf, isUsed: new Uint8Array(keys.length) };
 }
 
 /** Keeps the first column of each name. Tables that disagree on the target are not describing the same samples. */
@@ -210,6 +219,7 @@ function mergeColumns(columns: Column[], target: string | undefined): Column[] {
 }
 
 export function matching(samples: Samples, options: CheckedTableOptions): Samples {
+  if (!options.where) return samples;
   let rows = range(samples.ids.length);
   for (const { column, value } of conditionsOf(options)) {
     const { texts, numbers, places } =

@@ -9,7 +9,7 @@ import { cubeMean } from './cube/cube.js';
 import type { Background, CubeSource, Origin } from './cube/source.js';
 import type { Dataset } from './dataset.js';
 import { isCubeFile } from './file-kind.js';
-import { type PhotoSource, photosOf, pickColumns, type Table } from './frame.js';
+import { type PhotoSource, pickColumns, type Table } from './frame.js';
 import {
   type FeaturesSpec,
   findInput,
@@ -18,7 +18,6 @@ import {
   inputTable,
   type SpectrumSpec,
   USUAL_NAME,
-  widthOf,
 } from './inputs.js';
 import type { Samples } from './samples.js';
 import { checkQuantity } from './scale.js';
@@ -39,7 +38,7 @@ export interface Sample extends References {
   [input: string]: unknown;
 }
 
-/** A sample's own copy of its values, so that the caller may reuse its arrays. */
+/** A sample's values, as a model's inputs need them. */
 export interface CapturedSample {
   id: string;
   values: (Float64Array | PhotoSource)[];
@@ -48,18 +47,31 @@ export interface CapturedSample {
   fault?: Fault;
 }
 
-export function captureSample(specs: InputSpec[], sample: Sample, position: number): CapturedSample {
-  let id = String(position);
+/** The values may be the caller's own arrays, and so must be packed before the caller runs again. */
+export function borrowSample(specs: InputSpec[], sample: Sample, position: number): CapturedSample {
+  const captured: CapturedSample = { id: '', values: [] };
   try {
-    id = String(sample?.id ?? (typeof sample?.photo === 'string' ? sample.photo : (sample?.cube ?? position)));
-    const cubes = specs.map((spec) => cubeIn(spec, specs, sample));
-    const values = specs.map((spec, index) =>
-      cubes[index] ? cubeMean(cubes[index], spec as SpectrumSpec) : captureInput(spec, specs, sample),
-    );
-    return cubes.some(Boolean) ? { id, values, origins: cubes.map((cube) => cube && { cube }) } : { id, values };
+    captured.id = `${position}`;
+    const id = sample?.id ?? (typeof sample?.photo === 'string' ? sample.photo : sample?.cube);
+    if (id !== undefined && id !== null) captured.id = String(id);
+    captured.values = specs.map((spec, index) => {
+      const cube = cubeIn(spec, specs, sample);
+      if (!cube) return inputOf(spec, specs, sample);
+      captured.origins ??= specs.map(() => undefined);
+      captured.origins[index] = { cube };
+      return cubeMean(cube, spec as SpectrumSpec);
+    });
+    return captured;
   } catch (error) {
-    return { id, values: [], fault: faultOf(error) };
+    return { id: captured.id, values: [], fault: faultOf(error) };
   }
+}
+
+/** With its own copy of the values, so that the caller may reuse its arrays. */
+export function captureSample(specs: InputSpec[], sample: Sample, position: number): CapturedSample {
+  const borrowed = borrowSample(specs, sample, position);
+  const values = borrowed.values.map((value) => (value instanceof Float64Array ? new Float64Array(value) : value));
+  return { ...borrowed, values };
 }
 
 function givenFor(spec: InputSpec, specs: InputSpec[], sample: Sample): unknown {
@@ -84,7 +96,7 @@ function cubeIn(spec: InputSpec, specs: InputSpec[], sample: Sample): CubeSource
   return { path, white, dark, background: sample.background };
 }
 
-function captureInput(spec: InputSpec, specs: InputSpec[], sample: Sample): Float64Array | PhotoSource {
+function inputOf(spec: InputSpec, specs: InputSpec[], sample: Sample): Float64Array | PhotoSource {
   const value = givenFor(spec, specs, sample);
   if (value === undefined || value === null)
     fail('MISSING_INPUT', `the sample has no "${spec.name}"; the model needs ${listed(specs.map(({ name }) => name))}`);
@@ -95,11 +107,9 @@ function captureInput(spec: InputSpec, specs: InputSpec[], sample: Sample): Floa
   }
   const values = onAxis(spec, value as SpectrumSource);
   const own = value as References;
-  calibrator(spec)(values, {
-    white: own.white ?? sample.white ?? undefined,
-    dark: own.dark ?? sample.dark ?? undefined,
-  });
-  return values;
+  const references = { white: own.white ?? sample.white ?? undefined, dark: own.dark ?? sample.dark ?? undefined };
+  const isPlain = references.white === undefined && references.dark === undefined && spec.references.length === 0;
+  return isPlain ? values : calibrator(spec)(values, references);
 }
 
 function featureValues(spec: FeaturesSpec, given: FeatureValues): Float64Array {
@@ -110,25 +120,6 @@ function featureValues(spec: FeaturesSpec, given: FeatureValues): Float64Array {
     fail('INVALID_INPUT', `expected ${columns.length} values (${listed(columns)}), and there are ${values.length}`);
   const bad = values.findIndex((value) => !Number.isFinite(value));
   return bad < 0 ? values : fail('BAD_CELL', `"${columns[bad]}" is missing or not a number`);
-}
-
-export function packSamples(specs: InputSpec[], captured: CapturedSample[]): Samples {
-  const inputs = specs.map((spec, index): Input => {
-    if (spec.kind === 'photo')
-      return { spec, frame: photosOf(captured.map(({ values }) => (values[index] as PhotoSource) ?? '')) };
-    const data = new Float64Array(captured.length * widthOf(spec));
-    for (const [row, { values }] of captured.entries())
-      data.set((values[index] as Float64Array) ?? [], row * widthOf(spec));
-    const origins = captured.map((sample) => sample.origins?.[index]);
-    return { spec, frame: { ...inputTable(spec, data), ...(origins.some(Boolean) && { origins }) } };
-  });
-  return {
-    ids: captured.map(({ id }) => id),
-    places: captured.map(() => ''),
-    faults: captured.map(({ fault }) => fault),
-    inputs,
-    columns: [],
-  };
 }
 
 export function conformDataset(specs: InputSpec[], { samples }: Dataset): Samples {

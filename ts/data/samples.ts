@@ -1,5 +1,5 @@
 import type { Fault } from '../support/errors.js';
-import { concatenated } from '../support/lists.js';
+import { concatenated, getOrAdd } from '../support/lists.js';
 import type { CubeSource } from './cube/source.js';
 import { stackFrames, takeFrame } from './frame.js';
 import type { Input, SpectrumSpec } from './inputs.js';
@@ -28,16 +28,19 @@ export interface Samples {
 export function takeSamples(samples: Samples, rows: readonly number[]): Samples {
   if (rows.length === samples.ids.length && rows.every((row, place) => row === place)) return samples;
   const take = <Item>(items: Item[], empty: Item): Item[] => rows.map((row) => (row < 0 ? empty : items[row]));
+  // Columns share their table's places.
+  const taken = new Map<string[], string[]>();
+  const takePlaces = (places: string[]): string[] => getOrAdd(taken, places, () => take(places, ''));
   return {
     ids: take(samples.ids, ''),
-    places: take(samples.places, ''),
+    places: takePlaces(samples.places),
     faults: take(samples.faults, undefined),
     inputs: samples.inputs.map(({ spec, frame }) => ({ spec, frame: takeFrame(frame, rows) })),
     columns: samples.columns.map(({ name, texts, numbers, places }) => ({
       name,
       texts: take(texts, ''),
-      numbers: take(numbers, Number.NaN),
-      places: take(places, ''),
+      numbers: rows.map((row) => (row < 0 ? Number.NaN : numbers[row])),
+      places: takePlaces(places),
     })),
   };
 }
@@ -46,9 +49,10 @@ export function takeSamples(samples: Samples, rows: readonly number[]): Samples 
 export function stackSamples(parts: readonly Samples[]): Samples {
   const [first] = parts;
   if (parts.length === 1) return first;
+  const places = concatenated(parts.map((part) => part.places));
   return {
     ids: concatenated(parts.map((part) => part.ids)),
-    places: concatenated(parts.map((part) => part.places)),
+    places,
     faults: concatenated(parts.map((part) => part.faults)),
     inputs: first.inputs.map(({ spec }, place) => ({
       spec,
@@ -62,7 +66,9 @@ export function stackSamples(parts: readonly Samples[]): Samples {
           name,
           texts: concatenated(same.map((c) => c.texts)),
           numbers: concatenated(same.map((c) => c.numbers)),
-          places: concatenated(same.map((c) => c.places)),
+          places: same.every((c, at) => c.places === parts[at].places)
+            ? places
+            : concatenated(same.map((c) => c.places)),
         },
       ];
     }),

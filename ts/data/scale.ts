@@ -67,13 +67,16 @@ function paddedRows(spectra: Matrix): (row: number) => boolean {
   return (row) => ends[row] + ends[spectra.rows + row] > 0;
 }
 
+function addProbed(sums: Float64Array, data: Float64Array, start: number, probes: Uint32Array, factor: number): void {
+  for (let probe = 0; probe < probes.length; probe++) sums[probe] += factor * data[start + probes[probe]];
+}
+
 function scaleOf(spectra: Matrix, sizes: Float64Array): Scale | undefined {
   const rows = range(spectra.rows).filter((row) => sizes[row] > 0);
   if (rows.length === 0 || !sizes.every(Number.isFinite)) return undefined;
   const [{ data, cols }, probes] = [spectra, probesOf(spectra.cols)];
   const sums = new Float64Array(probes.length);
-  for (const row of rows)
-    for (let probe = 0; probe < probes.length; probe++) sums[probe] += data[row * cols + probes[probe]] / sizes[row];
+  for (const row of rows) addProbed(sums, data, row * cols, probes, 1 / sizes[row]);
   const profile = Array.from(sums, (sum) => sum / rows.length);
   return {
     sizes: extent(rows.map((row) => sizes[row])),

@@ -6,6 +6,7 @@ import { labelKey } from './target.js';
 /** For each row, a key that is equal for rows with the same values in these columns. A row with a blank has none. */
 export function keysOf(samples: Samples, names: readonly string[]): (string | undefined)[] {
   const columns = names.map((name) => columnOf(samples, name) as Column);
+  if (columns.length === 1) return columns[0].texts.map((text) => (text === '' ? undefined : `:${folded(text)}`));
   return samples.ids.map((_, row) =>
     columns.some(({ texts }) => texts[row] === '')
       ? undefined

@@ -7,7 +7,7 @@ import { splitPart } from '../support/files.js';
 import { counted } from '../support/text.js';
 import type { Bands } from './axis.js';
 import { CsvFile } from './csv.js';
-import { describeType, headOf, kindByName, readLimited, spectrumInWorkbook, typeOfBytes } from './file-kind.js';
+import { describeType, type Head, headOf, kindByName, readLimited, spectrumInWorkbook } from './file-kind.js';
 import { findSpectralColumns } from './spectral-columns.js';
 
 const MOST_MEGABYTES = 64;
@@ -24,22 +24,24 @@ export interface SpectraFile {
   spectra: Spectrum[];
 }
 
-export function readSpectraFile(path: string): SpectraFile {
-  const { head, isWhole } = headOf(path);
-  const type = typeOfBytes(head);
+export function readSpectraFile(path: string, { bytes, isWhole, type }: Head = headOf(path)): SpectraFile {
   const sheet = type.format === 'xlsx' && spectrumInWorkbook(path);
   if (sheet) return { format: type.format, spectra: instrumentSpectra(sheet, path) };
   if (type.kind === 'table') return { format: type.format, spectra: tableSpectra(path) };
   if (type.kind !== 'spectra') fail('BAD_SPECTRUM', `${path} holds no spectrum: it is ${describeType(type)}`);
   return {
     format: type.format,
-    spectra: instrumentSpectra(isWhole ? head : readLimited(path, 'a file of spectra', MOST_MEGABYTES), path),
+    spectra: instrumentSpectra(
+      isWhole ? bytes : readLimited(path, 'a file of spectra', MOST_MEGABYTES),
+      path,
+      type.format,
+    ),
   };
 }
 
-function instrumentSpectra(bytes: Uint8Array, name: string): Spectrum[] {
+function instrumentSpectra(bytes: Uint8Array, name: string, format?: string): Spectrum[] {
   try {
-    const { spectra, choice } = native.readSpectra(bytes);
+    const { spectra, choice } = native.readSpectra(bytes, format);
     let header: number[] = [];
     const withHeader = ({ axis, ...spectrum }: (typeof spectra)[number]): Spectrum => {
       if (axis) header = toArray(axis);
@@ -65,7 +67,7 @@ function tableSpectra(path: string): Spectrum[] {
     fail('BAD_SPECTRUM', `${path} has over ${MOST_VALUES} values; give it by itself, as a table`);
   // A cell that is not a number matters only if its band is used.
   for (const fault of batch.faults.filter(({ column }) => column === undefined))
-    fail('BAD_TABLE', `${file.placeOf(batch.lines[fault.row])}: ${file.describeFault(fault)}`);
+    fail('BAD_TABLE', `${file.placesOf(batch.lines)[fault.row]}: ${file.describeFault(fault)}`);
   const matrix = { data: batch.numbers, rows: batch.lines.length, cols: run.places.length };
   return batch.lines.map((_, row) => ({ header: run.header, unit: run.unit, values: rowOf(matrix, row) }));
 }

@@ -1,6 +1,7 @@
 // One spectrum, from memory or from a file, on its way to an input's axis.
 import { isList, toArray, toVector, type Vector } from '../kernels/matrix.js';
 import { reflectance } from '../kernels/spectra.js';
+import { native } from '../native/addon.js';
 import { fail, within } from '../support/errors.js';
 import { range, sameItems } from '../support/lists.js';
 import { type Bands, locateBands, type Placement, regridded } from './axis.js';
@@ -8,15 +9,26 @@ import type { Reference, SpectrumSpec } from './inputs.js';
 import { checkQuantity } from './scale.js';
 import { readSpectrumBytes, readSpectrumFile, type Spectrum } from './spectrum-file.js';
 
+/** From here, a call into Rust checks a spectrum sooner than a loop does. */
+const MANY_BANDS = 600;
+
 /** Values with their axis, bare values in the training data's column order, or a file's path or Buffer. */
 export type SpectrumSource = { axis?: Vector; values: Vector; unit?: string } | Vector | string;
 
+// Each gives the same array while it can, so that `placed` need not compare it.
 let lastNumbers: number[] = [];
+let lastHeader: number[] = [];
 
-/** The same array each time, so that `placed` need not compare it. */
 function bandNumbers(count: number): number[] {
   if (lastNumbers.length !== count) lastNumbers = range(count);
   return lastNumbers;
+}
+
+function headerOf(axis: Vector): number[] {
+  let band = isList(axis) && axis.length === lastHeader.length ? 0 : -1;
+  while (band >= 0 && band < axis.length && axis[band] === lastHeader[band]) band++;
+  if (band !== axis.length) lastHeader = toArray(toVector(axis, "a spectrum's axis"));
+  return lastHeader;
 }
 
 export function readSpectrum(source: SpectrumSource): Spectrum {
@@ -28,7 +40,7 @@ export function readSpectrum(source: SpectrumSource): Spectrum {
     Vector | string
   >;
   const numbers = toVector(values, "a spectrum's values");
-  const header = axis ? toArray(toVector(axis, "a spectrum's axis")) : bandNumbers(numbers.length);
+  const header = axis ? headerOf(axis) : bandNumbers(numbers.length);
   if (header.length !== numbers.length)
     fail('BAD_SPECTRUM', `the axis has ${header.length} bands and there are ${numbers.length} values`);
   return { header, values: numbers, unit };
@@ -37,7 +49,7 @@ export function readSpectrum(source: SpectrumSource): Spectrum {
 /** Spectra that come one at a time mostly share an axis. */
 const lastPlacements = new WeakMap<SpectrumSpec, Bands & { placement: Placement; takesAll: boolean }>();
 
-/** A new array with the spectrum's value at each band of `spec`, or NaN. `unit` is for a spectrum that states none. */
+/** The spectrum's value at each band of `spec`, or NaN; perhaps in its own array. `unit` is for a spectrum that states none. */
 export function placed(spec: SpectrumSpec, spectrum: Spectrum, unit?: string): Float64Array {
   checkQuantity(spec, spectrum.quantity);
   const given = { header: spectrum.header, unit: spectrum.unit ?? unit };
@@ -47,7 +59,7 @@ export function placed(spec: SpectrumSpec, spectrum: Spectrum, unit?: string): F
     last = { ...given, placement, takesAll: sameItems(placement.places, range(given.header.length)) };
     lastPlacements.set(spec, last);
   }
-  if (last.takesAll) return regridded(spec, last.placement, spectrum.values.slice());
+  if (last.takesAll) return regridded(spec, last.placement, spectrum.values);
   const { places } = last.placement;
   const values = new Float64Array(places.length);
   for (let band = 0; band < places.length; band++) values[band] = spectrum.values[places[band]];
@@ -55,6 +67,8 @@ export function placed(spec: SpectrumSpec, spectrum: Spectrum, unit?: string): F
 }
 
 export function checkNumbers(spec: SpectrumSpec, values: Float64Array): Float64Array {
+  if (values.length > MANY_BANDS && native.nonFiniteRows({ data: values, cols: values.length }).length === 0)
+    return values;
   for (let band = 0; band < values.length; band++)
     if (!Number.isFinite(values[band])) fail('BAD_SPECTRUM', `the value at band ${spec.axis[band]} is not a number`);
   return values;
@@ -62,7 +76,8 @@ export function checkNumbers(spec: SpectrumSpec, values: Float64Array): Float64A
 
 export function onAxis(spec: SpectrumSpec, source: SpectrumSource): Float64Array {
   const spectrum = readSpectrum(source);
-  return within(typeof source === 'string' ? source : '', () => checkNumbers(spec, placed(spec, spectrum)));
+  if (typeof source !== 'string') return checkNumbers(spec, placed(spec, spectrum));
+  return within(source, () => checkNumbers(spec, placed(spec, spectrum)));
 }
 
 export type References = Partial<Record<Reference, SpectrumSource>>;
@@ -90,8 +105,11 @@ export function checkReferences(spec: SpectrumSpec, given: readonly Reference[],
     );
 }
 
-/** Turns counts into reflectance in place. References change rarely from row to row, so the last of each is kept. */
-export function calibrator(spec: SpectrumSpec): (values: Float64Array, references: References) => void {
+/** Turns counts into reflectance. Without references, the values stay as they are. */
+export type Calibrate = (values: Float64Array, references: References) => Float64Array;
+
+/** References change rarely from row to row, so the last of each is kept. */
+export function calibrator(spec: SpectrumSpec): Calibrate {
   const last = new Map<Reference, [SpectrumSource, Float64Array]>();
   const read = (name: Reference, source: SpectrumSource): Float64Array => {
     if (last.get(name)?.[0] !== source)
@@ -104,13 +122,13 @@ export function calibrator(spec: SpectrumSpec): (values: Float64Array, reference
       REFERENCES.filter((name) => references[name] !== undefined),
     );
     const { white, dark } = references;
-    if (white === undefined) return;
-    reflectance(values, read('white', white), dark === undefined ? undefined : read('dark', dark), { out: values });
-    const invalid = spec.axis.filter((_, band) => Number.isNaN(values[band]));
-    if (invalid.length === 0) return;
+    if (white === undefined) return values;
+    const { data } = reflectance(values, read('white', white), dark === undefined ? undefined : read('dark', dark));
+    const invalid = spec.axis.filter((_, band) => Number.isNaN(data[band]));
+    if (invalid.length === 0) return data;
     const where =
       invalid.length > 1 ? `${invalid.length} bands from ${invalid[0]} to ${invalid.at(-1)}` : `band ${invalid[0]}`;
-    fail(
+    return fail(
       'BAD_SPECTRUM',
       `white is not clearly above dark at ${where}; check the references, or train without those bands with --range`,
     );

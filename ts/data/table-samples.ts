@@ -13,6 +13,7 @@ import { type Layout, pathIn } from './layout.js';
 import type { CheckedTableOptions } from './options.js';
 import type { Samples } from './samples.js';
 import {
+  type Calibrate,
   calibrator,
   checkNumbers,
   checkReferences,
@@ -98,12 +99,17 @@ export function* tableSamples(
 
   for (const batch of file.batches(batchRows, { numbers, texts, notes }, options.note)) {
     const rows = range(batch.lines.length);
-    const cellsOf = <Cell>(cells: ArrayLike<Cell>, place: number): Cell[] => {
+    const textsOf = (place: number): string[] => {
       const index = textColumns.indexOf(place);
-      return rows.map((row) => cells[row * textColumns.length + index]);
+      return rows.map((row) => batch.texts[row * textColumns.length + index]);
     };
-    const pathsOf = (place: number): string[] => cellsOf(batch.texts, place).map((cell) => pathIn(layout, cell));
-    const places = batch.lines.map((line) => file.placeOf(line));
+    // Apart from `textsOf`, since one function for both would box every number.
+    const numbersOf = (place: number): number[] => {
+      const index = textColumns.indexOf(place);
+      return rows.map((row) => batch.textNumbers[row * textColumns.length + index]);
+    };
+    const pathsOf = (place: number): string[] => textsOf(place).map((cell) => pathIn(layout, cell));
+    const places = file.placesOf(batch.lines);
     const faults: (Fault | undefined)[] = rows.map(() => undefined);
     for (const fault of batch.faults) {
       faults[fault.row] = faultAt(places[fault.row], {
@@ -113,10 +119,10 @@ export function* tableSamples(
     }
 
     const finishSpectra = (spec: SpectrumSpec, index: number, data: Float64Array, files?: string[]): Frame => {
-      const table = inputTable(spec, data);
+      const [table, calibrate] = [inputTable(spec, data), calibrators[index] as Calibrate];
       const cells = referenceNames.map((name) => (layout.paths[name] === undefined ? [] : pathsOf(layout.paths[name])));
       const target = roles.get(options.target ?? '');
-      const targets = target === undefined || !files ? undefined : cellsOf(batch.texts, target);
+      const targets = target === undefined || !files ? undefined : textsOf(target);
       const origins: Origin[] | undefined =
         files && layout.hasCubes ? new Array(rows.length).fill(undefined) : undefined;
       for (const row of files || referenceNames.length > 0 ? rows.filter((row) => !faults[row]) : []) {
@@ -140,7 +146,7 @@ export function* tableSamples(
               checkNumbers(spec, rowOf(table, row));
             });
           }
-          calibrators[index]?.(rowOf(table, row), references);
+          rowOf(table, row).set(calibrate(rowOf(table, row), references));
         } catch (error) {
           faults[row] = faultAt(places[row], faultOf(error));
         }
@@ -150,10 +156,7 @@ export function* tableSamples(
     const encodeMixed = (spec: FeaturesSpec, mixed: number[]): Frame => {
       const data = new Float64Array(rows.length * mixed.length);
       for (const [column, place] of mixed.entries()) {
-        for (const [row, cell] of cellsOf<unknown>(
-          spec.categories?.[column] ? batch.texts : batch.textNumbers,
-          place,
-        ).entries()) {
+        for (const [row, cell] of (spec.categories?.[column] ? textsOf(place) : numbersOf(place)).entries()) {
           data[row * mixed.length + column] = encodeCell(spec, column, cell);
           if (Number.isNaN(data[row * mixed.length + column]))
             faults[row] ??= {
@@ -185,15 +188,15 @@ export function* tableSamples(
 
     const named = [...roles, ...notes.map((place): [string, number] => [file.header[place], place])];
     yield {
-      ids: id === undefined ? rows.map((row) => String(nextRow + row)) : cellsOf(batch.texts, id),
+      ids: id === undefined ? rows.map((row) => String(nextRow + row)) : textsOf(id),
       places,
       faults,
       inputs,
       columns: named.map(([name, place]) => ({
         name,
         places,
-        texts: cellsOf(batch.texts, place),
-        numbers: cellsOf(batch.textNumbers, place),
+        texts: textsOf(place),
+        numbers: numbersOf(place),
       })),
     };
     nextRow += rows.length;

@@ -1,6 +1,6 @@
 import { columnOf, type Samples, stackSamples, takeSamples } from '../data/samples.js';
 import { classesIn, classPlaces, numbersOf } from '../data/target.js';
-import { rowOf, takeRows } from '../kernels/matrix.js';
+import { shortRowOf, takeRows } from '../kernels/matrix.js';
 import { type Fault, fail, raise } from '../support/errors.js';
 import { argmax, range } from '../support/lists.js';
 import { type ClassMetrics, classMetrics, type NumberMetrics, numberMetrics } from '../training/metrics.js';
@@ -85,8 +85,8 @@ export async function evaluateBatches(
     parts.push({ ...batch.samples, columns: batch.samples.columns.filter(({ name }) => name === target) });
     for (const [row, fault] of batch.faults.entries()) {
       faults.push(fault);
-      if (!fault) verdicts.push(verdictOf(model, batch, row));
-      const answer = rowOf(batch.answers, row);
+      const answer = shortRowOf(batch.answers, row);
+      if (!fault) verdicts.push(verdictOf(model, batch, row, answer));
       const place = argmax(answer);
       predicted.push(outcome.task === 'regress' ? answer[0] : fault ? -1 : place);
       confidence.push(answer[place]);

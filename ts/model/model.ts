@@ -22,6 +22,7 @@ import { onAbort, stopIfAborted } from '../support/cancel.js';
 import { checked } from '../support/checked.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { readBytes, writeWhole } from '../support/files.js';
+import { concatenated } from '../support/lists.js';
 import { type OnProgress, progressOption, startStage } from '../support/progress.js';
 import type { Validation } from '../training/validation.js';
 import type { Transfer, TransferOptions } from '../transfer/transfer.js';
@@ -141,15 +142,16 @@ export class Model {
 
   async #predictMany(samples: SampleSource, signal?: AbortSignal): Promise<Prediction[]> {
     const { batches, specimen } = fromSamples(this.#content, samples, this.#engine.batchRows);
-    const results: Prediction[] = [];
+    const results: Prediction[][] = [];
     for await (const batch of bySpecimen(this.#scoreAll(batches, signal), specimen)) {
-      for (const [row, own] of batch.faults.entries()) {
-        const fault = own ?? batch.specimens?.[row].lost[0];
+      for (let row = 0; row < batch.faults.length; row++) {
+        const fault = batch.faults[row] ?? batch.specimens?.[row].lost[0];
         if (fault) raise(faultAt(`sample ${batch.samples.ids[row]}`, fault));
       }
-      for (const result of predictionsOf(this.#content, batch)) results.push(result);
+      results.push(predictionsOf(this.#content, batch));
+      freeIfDisposable(batch.samples);
     }
-    return results;
+    return concatenated(results);
   }
 
   /** In input order and constant memory. A bad sample has the status `error`. */

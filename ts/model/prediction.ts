@@ -1,7 +1,7 @@
 import { unseenTexts } from '../data/categories.js';
 import type { Samples } from '../data/samples.js';
 import { scaleFindings } from '../data/scale.js';
-import { type Matrix, rowOf, takeRows } from '../kernels/matrix.js';
+import { type Matrix, shortRowOf, takeRows } from '../kernels/matrix.js';
 import { type Fault, faultAt } from '../support/errors.js';
 import { argmax } from '../support/lists.js';
 import { counted } from '../support/text.js';
@@ -59,10 +59,10 @@ export function scoredBatch(samples: Samples, scored: Scored, classes: number): 
     return late ? faultAt(samples.places[row], late) : samples.faults[row];
   });
   const answers = { data: scored.answers, rows, cols: classes || 1 };
+  const unseen = unseenTexts(samples.inputs);
   const doubts = places.map((place, row) => {
-    const unseen = unseenTexts(samples.inputs, row);
-    const message =
-      unseen.length > 0 ? `training never saw this value of ${unseen.join(', ')}` : scales.get(row)?.doubt;
+    const texts = unseen.get(row);
+    const message = texts ? `training never saw this value of ${texts.join(', ')}` : scales.get(row)?.doubt;
     const outlier = scored.outliers?.get(place);
     return message ? joined({ message, excess: Infinity }, outlier) : outlier;
   });
@@ -75,20 +75,28 @@ export function scoredBatch(samples: Samples, scored: Scored, classes: number): 
 export function predictionsOf(model: ModelContent, batch: ScoredBatch): Prediction[] {
   const [{ classes, outcome }, { samples, answers, faults, specimens }] = [model, batch];
   const fields = answerFields(model);
+  const names = predictionFields(model).toSpliced(-2, 0, ...(specimens ? ['scans', 'failed', 'spread'] : []));
+  const blank = Object.fromEntries(names.map((name) => [name, null])) as unknown as Prediction;
   return samples.ids.map((id, row) => {
-    const answer = faults[row] ? undefined : rowOf(answers, row);
-    const { status, detail, margin = 0 }: Partial<Verdict> = answer ? verdictOf(model, batch, row) : {};
-    const values = answer && classes === 0 ? [answer[0] - margin, answer[0] + margin] : answer;
-    const result: Record<string, unknown> = {
-      id,
-      prediction: answer ? (classes > 0 ? outcome.classes[argmax(answer)] : answer[0]) : null,
-    };
-    for (let field = 0; field < fields.length; field++) result[fields[field]] = values ? values[field] : null;
-    const { scans, spread, lost = [] } = specimens?.[row] ?? {};
-    if (specimens) Object.assign(result, { scans, failed: lost.length, spread });
-    result.status = status ?? 'error';
-    const without = lost.length > 0 ? `without ${counted(lost.length, 'scan')}: ${lost[0].message}` : '';
-    result.detail = faults[row]?.message ?? (without && detail ? `${without}; ${detail}` : without || detail);
-    return result as unknown as Prediction;
+    const [result, fault, specimen] = [{ ...blank }, faults[row], specimens?.[row]];
+    result.id = id;
+    if (fault) [result.status, result.detail] = ['error', fault.message];
+    else {
+      const answer = shortRowOf(answers, row);
+      const { status, detail, margin = 0 } = verdictOf(model, batch, row, answer);
+      const values = classes > 0 ? answer : [answer[0] - margin, answer[0] + margin];
+      for (let field = 0; field < fields.length; field++) result[fields[field] as `p_${string}`] = values[field];
+      result.prediction = classes > 0 ? outcome.classes[argmax(answer)] : answer[0];
+      result.status = status;
+      result.detail = detail;
+    }
+    if (!specimen) return result;
+    const { scans, spread, lost } = specimen;
+    result.scans = scans;
+    result.failed = lost.length;
+    result.spread = spread;
+    if (!fault && lost.length > 0)
+      result.detail = `without ${counted(lost.length, 'scan')}: ${lost[0].message}${result.detail && `; ${result.detail}`}`;
+    return result;
   });
 }

@@ -1,5 +1,7 @@
 // `predict` for one sample at a time, as a service calls it.
-import { type CapturedSample, captureSample, cubePathIn, packSamples, type Sample } from '../data/sample.js';
+
+import { packSamples } from '../data/packer.js';
+import { type CapturedSample, captureSample, cubePathIn, type Sample } from '../data/sample.js';
 import type { Samples } from '../data/samples.js';
 import { Backlog, type BacklogOptions } from '../runtime/backlog.js';
 import type { Engine } from '../runtime/engine.js';

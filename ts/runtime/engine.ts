@@ -1,9 +1,14 @@
 // Where a model's batches are scored. Reading, ordering, gathering and resuming are the same whatever the engine.
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { type Device, deviceOption } from '../backbones/device.js';
 import type { ModelContent, OpenModel } from '../model/fitted.js';
+import { isLight } from '../model/light.js';
+import { foldedFor } from '../model/linear-form.js';
+import { planScoring, scoreFrames } from '../model/scoring.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
+import { stopIfAborted } from '../support/cancel.js';
 import { attempt, fail } from '../support/errors.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
 import type { TaskInput, TaskOutput } from './tasks.js';
@@ -45,7 +50,24 @@ export const engineOptions = {
     }),
 };
 
-export function localEngine({ workers, batchRows }: OpenModel): Engine {
+/** Scores on the calling thread, a batch to a turn of its event loop. Calls made during that turn gather meanwhile. */
+function directEngine({ content, batchRows }: OpenModel): Engine {
+  const scorer = planScoring(content);
+  return {
+    batchRows,
+    inFlight: 1,
+    async score({ frames, outliers = false }, { signal }) {
+      await setImmediate();
+      stopIfAborted(signal);
+      return scoreFrames(await foldedFor(frames, scorer), frames, outliers);
+    },
+    close: async () => {},
+  };
+}
+
+export function localEngine(model: OpenModel): Engine {
+  const { content, workers, batchRows } = model;
+  if (isLight(content, batchRows)) return directEngine(model);
   return {
     batchRows,
     inFlight: 2 * workers.threads,
@@ -62,6 +84,7 @@ export async function openEngine(model: OpenModel, options: EngineOptions): Prom
   const { onProgress, device, queue, onWarning } = z.object(engineOptions).parse(options);
   if (queue !== undefined && device !== 'cpu')
     fail('INVALID_OPTION', 'with a queue, the workers do the scoring: give the device to them');
+  if (queue === undefined && !isLight(model.content, model.batchRows)) model.workers.warmUp();
   await model.workers.runOn(device);
   await prepareSteps(model.content, onProgress);
   if (queue === undefined) return localEngine(model);

@@ -1,9 +1,9 @@
-import { Piscina } from 'piscina';
+import type { Piscina } from 'piscina';
 import { type Guard, guardWorkers } from '../native/exit-guard.js';
 import { cancellation, onAbort } from '../support/cancel.js';
 import { type Attempt, faultOf, messageOf } from '../support/errors.js';
 import { getOrAdd } from '../support/lists.js';
-import { packagePath } from '../support/package.js';
+import { load, packagePath } from '../support/package.js';
 import type { Task } from './tasks.js';
 
 /** The right to one worker, and the flag that asks its task to stop. */
@@ -20,7 +20,7 @@ const pools = new Map<number, Pool>();
 /** One for each thread budget in use, shared by the models and training runs that ask for it. */
 export class Pool {
   readonly #threads: number;
-  readonly #piscina: Piscina;
+  #piscina?: Piscina;
   readonly #guard: Guard = guardWorkers();
   readonly #free: Slot[];
   /** Those with tasks waiting. */
@@ -33,11 +33,16 @@ export class Pool {
     process.env.ORT_DISABLE_TELEMETRY = '1';
     this.#threads = threads;
     this.#free = Array.from({ length: threads }, () => new Int32Array(new SharedArrayBuffer(4)));
-    this.#piscina = new Piscina({
+  }
+
+  /** Starts the first worker, unless that is done. */
+  start(): Piscina {
+    if (this.#piscina) return this.#piscina;
+    const piscina: Piscina = new (load('piscina').Piscina)({
       filename: packagePath('dist/runtime/worker.cjs'),
       workerData: this.#guard.workerData,
       minThreads: 1,
-      maxThreads: threads,
+      maxThreads: this.#threads,
       idleTimeout: Infinity,
       // Workers must return to their event loops between tasks, where native buffers are freed.
       atomics: 'disabled',
@@ -47,9 +52,11 @@ export class Pool {
     });
     // A worker failed outside a task, which without a listener would end the host. If none can start, Piscina would
     // keep its tasks for ever.
-    this.#piscina.on('error', () => {
-      if (this.#piscina.threads.length === 0) void this.#piscina.destroy();
+    piscina.on('error', () => {
+      if (piscina.threads.length === 0) void piscina.destroy();
     });
+    this.#piscina = piscina;
+    return piscina;
   }
 
   static join(threads: number): Pool {
@@ -63,7 +70,7 @@ export class Pool {
     pools.delete(this.#threads);
     // No task is left, but a worker may still be loading.
     await this.#guard.release();
-    await this.#piscina.close();
+    await this.#piscina?.close();
   }
 
   /** `signal` drops a task that waits and asks one under way to stop. Ending its worker could abort the process. */
@@ -72,7 +79,7 @@ export class Pool {
     if (!cancel) return { fault: faultOf(cancellation()) };
     Atomics.store(cancel, 0, 0);
     const forget = onAbort(signal, () => Atomics.store(cancel, 0, 1));
-    const send = (): Promise<Attempt<unknown>> => this.#piscina.run({ ...task, cancel });
+    const send = async (): Promise<Attempt<unknown>> => this.start().run({ ...task, cancel });
     try {
       // A task's own errors come as data, so this is a worker that died, and another can do the task.
       return await send().catch((error) => send().catch(() => Promise.reject(error)));

@@ -11,7 +11,7 @@ export async function* mapAsync<Item, Result>(
   for await (const item of source) yield map(item, index++);
 }
 
-const LONGEST_TURN_MS = 2;
+export const LONGEST_TURN_MS = 2;
 
 /** Lets the event loop turn now and then, since a source that reads files or arrays never waits. */
 export async function* paced<Item>(source: Source<Item>): AsyncGenerator<Item> {

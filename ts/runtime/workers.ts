@@ -59,6 +59,11 @@ export class Workers {
     return signal ? new Workers(this.threads, signal, this) : this;
   }
 
+  /** Starts a worker now, so that the first task need not wait for one. */
+  warmUp(): void {
+    this.#claim.pool.start();
+  }
+
   /** Later tasks run their backbones on `device`. Fails if there is none. */
   async runOn(device: Device): Promise<void> {
     await checkDevice(device);

@@ -1,6 +1,6 @@
 // Conformal intervals and sets of grades, from answers for held-out rows.
 import { groupMeans } from '../model/combine.js';
-import { argmax, numbered, placesByKey, quantile, range, sum } from '../support/lists.js';
+import { argmax, numbered, placesByKey, quantile, sum } from '../support/lists.js';
 import { studentT } from './student.js';
 
 const COVERAGE = 0.9;
@@ -69,8 +69,15 @@ export function boundsFor(calibration: Calibration, scans: number): Bounds {
 }
 
 /** The places of the grades that cannot be ruled out, the likeliest first. There may be none. */
-export function gradeSet(answer: Float64Array, threshold: number): number[] {
-  const top = answer[argmax(answer)];
-  const rivals = range(answer.length).filter((place) => answer[place] >= Math.min(threshold, RIVAL * top));
-  return rivals.length === 1 && top < threshold ? [] : rivals.sort((a, b) => answer[b] - answer[a]);
+export function gradeSet(answer: ArrayLike<number>, threshold: number): number[] {
+  const first = argmax(answer);
+  const least = Math.min(threshold, RIVAL * answer[first]);
+  const rivals = [first];
+  for (let place = 0; place < answer.length; place++) {
+    if (place === first || !(answer[place] >= least)) continue;
+    let at = rivals.length;
+    for (; answer[rivals[at - 1]] < answer[place]; at--) rivals[at] = rivals[at - 1];
+    rivals[at] = place;
+  }
+  return rivals.length === 1 && answer[first] < threshold ? [] : rivals;
 }

@@ -1,5 +1,5 @@
 // How far to trust one answer.
-import { rowOf } from '../kernels/matrix.js';
+import { shortRowOf } from '../kernels/matrix.js';
 import type { ModelContent } from '../model/fitted.js';
 import type { ScoredBatch } from '../model/prediction.js';
 import { argmax } from '../support/lists.js';
@@ -17,17 +17,22 @@ export interface Verdict {
 }
 
 /** For a row without a fault. */
-export function verdictOf(model: ModelContent, { answers, doubts, averaged }: ScoredBatch, row: number): Verdict {
+export function verdictOf(
+  model: ModelContent,
+  { answers, doubts, averaged }: ScoredBatch,
+  row: number,
+  answer: number[] = shortRowOf(answers, row),
+): Verdict {
   const { margin, threshold } = boundsFor(model, averaged?.[row] ?? 1);
-  const grades = threshold === undefined ? undefined : gradeSet(rowOf(answers, row), threshold);
+  const grades = threshold === undefined ? undefined : gradeSet(answer, threshold);
   const doubt = doubts?.[row];
   if (doubt) return { status: 'outlier', detail: doubt.message, margin, grades };
   if (!grades || grades.length === 1) return { status: 'ok', detail: '', margin, grades };
-  const [answer, { classes }] = [rowOf(answers, row), model.outcome];
+  const { classes } = model.outcome;
   const top = argmax(answer);
   const detail =
     grades.length > 0
       ? `it could be any of ${listed(grades.map((place) => classes[place]))}`
       : `no grade is likely enough: ${classes[top]} has ${percent(answer[top])}, and needs ${percent(threshold as number)}`;
-  return { status: 'uncertain', detail, grades };
+  return { status: 'uncertain', detail, margin, grades };
 }

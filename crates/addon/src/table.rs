@@ -4,17 +4,22 @@ use napi::{Either, Result};
 use napi_derive::napi;
 use sg_core::Error;
 use sg_formats::{
+    dialect::Dialect,
     heic,
     spectra::{self, Quantity, Unit, words},
     table::{Columns, Table},
     workbook,
 };
-use std::{fs::File, io::Cursor};
+use std::{
+    fs::File,
+    io::{Cursor, Read},
+};
 
 #[napi]
 pub struct TableReader {
     table: Option<Table>,
     header: Vec<String>,
+    dialect: Dialect,
 }
 
 #[napi(object, object_from_js = false)]
@@ -31,9 +36,23 @@ pub struct PackedBatch {
     /// Every text, and where each ends in UTF-16 units: N-API takes far longer to make them one by one.
     pub text: String,
     pub text_ends: Uint32Array,
+    pub text_sources: Uint32Array,
     pub text_numbers: Float64Array,
     pub faults: Vec<RowFault>,
     pub skipped: Vec<u32>,
+}
+
+fn opened(source: Either<String, &[u8]>) -> sg_core::Result<Box<dyn Read>> {
+    Ok(match source {
+        Either::A(path) => Box::new(File::open(path).map_err(|error| Error(error.to_string()))?),
+        Either::B(text) => Box::new(Cursor::new(text.to_vec())),
+    })
+}
+
+impl From<Table> for TableReader {
+    fn from(table: Table) -> Self {
+        Self { header: table.header.clone(), dialect: table.dialect.clone(), table: Some(table) }
+    }
 }
 
 #[napi]
@@ -41,11 +60,13 @@ impl TableReader {
     /// `source` is a path, or the text itself.
     #[napi(constructor, catch_unwind)]
     pub fn new(source: Either<String, &[u8]>, known_columns: Vec<String>) -> Result<Self> {
-        let table = run(|| match source {
-            Either::A(path) => Table::open(File::open(path).map_err(|error| Error(error.to_string()))?, &known_columns),
-            Either::B(text) => Table::open(Cursor::new(text.to_vec()), &known_columns),
-        })?;
-        Ok(Self { header: table.header.clone(), table: Some(table) })
+        run(|| Table::open(opened(source)?, &known_columns)).map(Self::from)
+    }
+
+    /// Another reader of the same source. This one may be closed.
+    #[napi(catch_unwind)]
+    pub fn again(&self, source: Either<String, &[u8]>) -> Result<TableReader> {
+        run(|| Table::reopen(opened(source)?, self.dialect.clone())).map(Self::from)
     }
 
     #[napi(catch_unwind)]
@@ -64,15 +85,12 @@ impl TableReader {
             column: fault.column.map(|column| column as u32),
             problem: fault.problem,
         });
-        let ends = batch.texts.iter().scan(0, |end, text| {
-            *end += text.encode_utf16().count() as u32;
-            Some(*end)
-        });
         Ok(PackedBatch {
             lines: batch.lines.into(),
             numbers: batch.numbers.into(),
-            text: batch.texts.concat(),
-            text_ends: Vec::from_iter(ends).into(),
+            text: batch.text,
+            text_ends: batch.text_ends.into(),
+            text_sources: batch.text_sources.into(),
             text_numbers: batch.text_numbers.into(),
             faults: faults.collect(),
             skipped: batch.skipped,
@@ -150,8 +168,8 @@ pub fn spectra_format(head: &[u8]) -> Option<&'static str> {
 }
 
 #[napi(catch_unwind)]
-pub fn read_spectra(file: &[u8]) -> Result<StoredSpectra> {
-    let found = run(|| spectra::read(file))?;
+pub fn read_spectra(file: &[u8], format: Option<String>) -> Result<StoredSpectra> {
+    let found = run(|| spectra::read_as(file, format.as_deref()))?;
     let mut last_axis = Vec::new();
     let spectra = found.spectra.into_iter().map(|spectrum| StoredSpectrum {
         axis: (spectrum.axis != last_axis).then(|| {

@@ -13,6 +13,7 @@ const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
 pub const SAMPLE_ROWS: usize = 200;
 const FEWEST_BANDS: usize = 8;
 
+#[derive(Clone)]
 pub struct Dialect {
     pub delimiter: u8,
     /// Rows above the header that are not blank.
@@ -43,10 +44,13 @@ pub fn used_width(record: &ByteRecord) -> usize {
 
 /// `known` are column names that mark a row as the header.
 pub fn sniff(head: &[u8], known: &[String]) -> Dialect {
-    let mut splits = Vec::from(DELIMITERS.map(|delimiter| Split::new(head, delimiter, known)));
+    let possible =
+        DELIMITERS.into_iter().filter(|&delimiter| delimiter == b',' || memchr::memchr(delimiter, head).is_some());
+    let mut splits = Vec::from_iter(possible.map(|delimiter| Split::new(head, delimiter, known)));
     let best = (0..splits.len()).filter(|&at| splits[at].width > 1);
     let best = best.min_by_key(|&at| (!splits[at].regular, !splits[at].named, splits[at].header));
-    let mut best = splits.swap_remove(best.filter(|&at| splits[at].regular || splits[at].named).unwrap_or(3));
+    let mut best =
+        splits.swap_remove(best.filter(|&at| splits[at].regular || splits[at].named).unwrap_or(splits.len() - 1));
     if best.width == 1 && !best.named {
         best = Some(Split::new(head, b' ', known)).filter(Split::is_spaced_table).unwrap_or(best);
     }

@@ -1,6 +1,6 @@
 //! Readers of tables, instrument files and photos.
 
-mod dialect;
+pub mod dialect;
 mod digits;
 mod feed;
 pub mod heic;

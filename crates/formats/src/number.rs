@@ -14,9 +14,11 @@ impl Decimals {
 
     pub fn seen_in<'a>(cells: impl Iterator<Item = &'a [u8]>, delimiter: u8) -> Self {
         let mut seen = Self::default();
-        for cell in cells.filter(|cell| !could_be_thousands(cell) && Self::EITHER.parse(cell).is_some()) {
-            seen.point |= cell.contains(&b'.');
-            seen.comma |= cell.contains(&b',');
+        for cell in cells {
+            let (point, comma) = (!seen.point && cell.contains(&b'.'), !seen.comma && cell.contains(&b','));
+            if (point || comma) && !could_be_thousands(cell) && Self::EITHER.parse(cell).is_some() {
+                (seen.point, seen.comma) = (seen.point | point, seen.comma | comma);
+            }
         }
         // Spreadsheets write semicolons where the comma is the decimal mark.
         seen.comma |= !seen.point && delimiter == b';';
@@ -30,6 +32,9 @@ impl Decimals {
     }
 
     pub fn parse(self, cell: &[u8]) -> Option<f64> {
+        if cell.first().is_some_and(u8::is_ascii_alphabetic) {
+            return None;
+        }
         let plain = fast_float2::parse::<f64, _>(cell).ok().filter(|_| self.point || !could_be_thousands(cell));
         plain.or_else(|| self.parse_typed(cell)).filter(|value| value.is_finite())
     }

@@ -15,6 +15,7 @@ const STATISTICS: &[&str] = &[
 const NAME_HEADINGS: &[&str] = &["", "id", "sample", "sample id", "sample_id", "sample name", "name"];
 const LONGEST_WORD: usize = 12;
 
+#[derive(Clone)]
 pub struct Summaries {
     /// The header, and a row of units under it.
     headings: Vec<ByteRecord>,
@@ -26,7 +27,10 @@ pub struct Summaries {
 fn is_among(cell: &[u8], words: &[&str]) -> bool {
     let cell = cell.trim_ascii();
     let word = cell.strip_suffix(b":").unwrap_or(cell);
-    word.len() <= LONGEST_WORD && words.iter().any(|other| word.eq_ignore_ascii_case(other.as_bytes()))
+    // Most ids end in a digit, and no word does.
+    word.len() <= LONGEST_WORD
+        && !word.last().is_some_and(u8::is_ascii_digit)
+        && words.iter().any(|other| word.eq_ignore_ascii_case(other.as_bytes()))
 }
 
 /// Whether a column under this heading holds the names of samples. In a table that was turned, the axis heads it.

@@ -2,23 +2,27 @@
 
 use crate::{
     decoded,
-    dialect::{self, SAMPLE_ROWS, is_blank, used_width},
+    dialect::{self, Dialect, SAMPLE_ROWS, is_blank, used_width},
     digits::LANES,
     failure,
     feed::{Feed, MOST_ROW_BYTES},
     number::Decimals,
     plain::PlainLine,
-    summary::Summaries,
 };
 use csv::ByteRecord;
 use multiversion::multiversion;
 use sg_core::{Error, Result, ensure};
-use std::io::{Cursor, Read};
+use std::{
+    borrow::Cow,
+    io::{Cursor, Read},
+    ops::Range,
+};
 
 const MOST_COLUMNS: usize = 100_000;
 /// For a table that cannot be streamed: a sheet, or one with samples in columns.
 pub const MOST_HELD_BYTES: usize = 256 << 20;
 const MOST_RESERVED: usize = 1 << 20;
+const RECENT_TEXTS: usize = 512;
 const HEAD_BYTES: u64 = 1 << 18;
 /// What a sheet's text has for a formula that was never worked out.
 pub(crate) const UNSAVED: &str = "#UNSAVED!";
@@ -26,12 +30,10 @@ pub(crate) const UNSAVED: &str = "#UNSAVED!";
 pub struct Table {
     reader: csv::Reader<Feed>,
     record: ByteRecord,
-    delimiter: u8,
-    decimals: Decimals,
+    pub dialect: Dialect,
     /// Trimmed, without blank cells at the end.
     pub header: Vec<String>,
     header_cells: usize,
-    summaries: Summaries,
     after_summary: bool,
     /// The next row and its line, when it had to be read early.
     ahead: Option<(u32, ByteRecord)>,
@@ -61,8 +63,13 @@ pub struct Columns {
 pub struct Batch {
     pub lines: Vec<u32>,
     pub numbers: Vec<f64>,
-    /// `texts`, then `notes`, of each row.
-    pub texts: Vec<String>,
+    /// `texts`, then `notes`, of each row, run together; and where each ends, in UTF-16 units.
+    pub text: String,
+    pub text_ends: Vec<u32>,
+    /// For each, its own place or that of an earlier cell with the same text, so that the two can share a string.
+    pub text_sources: Vec<u32>,
+    /// Some texts seen, by a hash: the cell's place, and its bytes in `text`.
+    recent: Vec<(u32, Range<usize>)>,
     pub text_numbers: Vec<f64>,
     /// The first fault of each row that has one.
     pub faults: Vec<Fault>,
@@ -71,6 +78,19 @@ pub struct Batch {
 }
 
 impl Batch {
+    fn push_text(&mut self, text: &str) {
+        self.recent.resize(RECENT_TEXTS, (u32::MAX, 0..0));
+        let hash = text.bytes().rev().take(8).fold(text.len(), |hash, byte| hash.wrapping_mul(31) + usize::from(byte));
+        let (source, bytes) = &mut self.recent[hash % RECENT_TEXTS];
+        if *source == u32::MAX || self.text[bytes.clone()] != *text {
+            (*source, *bytes) = (self.text_ends.len() as u32, self.text.len()..self.text.len() + text.len());
+        }
+        self.text_sources.push(*source);
+        let units = if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
+        self.text.push_str(text);
+        self.text_ends.push(self.text_ends.last().unwrap_or(&0) + units as u32);
+    }
+
     /// Finishes the row whose numbers were just added, reading those that are still NaN.
     fn finish_row<'a>(
         &mut self,
@@ -96,7 +116,7 @@ impl Batch {
             .or_else(|| first_bad.map(|at| (Some(at), unreadable(cell(at)).unwrap_or_else(|| not_a_number(cell(at))))))
             .or_else(|| columns.texts.iter().find_map(|&at| Some((Some(at), unreadable(cell(at))?))));
         for &column in columns.texts.iter().chain(&columns.notes) {
-            self.texts.push(text_of(cell(column)));
+            self.push_text(&text_of(cell(column)));
             self.text_numbers.push(decimals.parse(cell(column)).unwrap_or(f64::NAN));
         }
         self.faults.extend(fault.map(|(column, problem)| Fault { row: self.lines.len(), column, problem }));
@@ -107,13 +127,13 @@ impl Batch {
 /// Says whether the next line was a plain one that is surely a sample of the right width, and so was read.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn read_plain_row(table: &mut Table, columns: &Columns, batch: &mut Batch, scratch: &mut Vec<u32>) -> Result<bool> {
-    let (line, decimals) = (table.next_line(), table.decimals);
+    let (line, decimals) = (table.next_line(), table.dialect.decimals);
     let feed = table.reader.get_mut();
     let text = feed.peek().map_err(|error| Error(format!("line {line}: {error}")))?;
     let Some(row) = text.strip_suffix(b"\n") else { return Ok(false) };
-    let Some(row) = PlainLine::split(row, table.delimiter, scratch) else { return Ok(false) };
+    let Some(row) = PlainLine::split(row, table.dialect.delimiter, scratch) else { return Ok(false) };
     let fits = row.width() >= table.header.len() && (table.header_cells..row.width()).all(|at| is_blank(row.cell(at)));
-    if !fits || !table.summaries.rules_out(row.cell(0)) {
+    if !fits || !table.dialect.summaries.rules_out(row.cell(0)) {
         return Ok(false);
     }
     row.usual_numbers(&columns.numbers, decimals.mark(), &mut batch.numbers);
@@ -124,10 +144,13 @@ fn read_plain_row(table: &mut Table, columns: &Columns, batch: &mut Batch, scrat
 }
 
 /// Without the `'` that keeps a spreadsheet from running the text as a formula.
-fn text_of(cell: &[u8]) -> String {
-    let text = String::from_utf8_lossy(cell);
-    let text = text.trim();
-    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text).to_owned()
+fn text_of(cell: &[u8]) -> Cow<'_, str> {
+    fn bare(text: &str) -> &str {
+        let text = text.trim();
+        text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)
+    }
+    str::from_utf8(cell)
+        .map_or_else(|_| bare(&String::from_utf8_lossy(cell)).to_owned().into(), |text| bare(text).into())
 }
 
 /// Adds a cell to a line of tab-separated text.
@@ -158,25 +181,31 @@ impl Table {
         ensure!(!head.iter().take(1024).any(|&byte| byte == 0), "it is not a text table; save it as CSV");
         let complete_rows = if whole { head.len() } else { head.iter().rposition(is_break).unwrap_or(0) };
         let dialect = dialect::sniff(&head[..complete_rows], known);
-        let source = Feed::new(Cursor::new(head).chain(source));
+        Self::start(Feed::new(Cursor::new(head).chain(source)), dialect)
+    }
+
+    /// Opens a table again, without working out its dialect anew.
+    pub fn reopen(source: impl Read + 'static, dialect: Dialect) -> Result<Self> {
+        Self::start(Feed::new(decoded(source)), dialect)
+    }
+
+    fn start(feed: Feed, dialect: Dialect) -> Result<Self> {
         let mut table = Self {
-            reader: dialect::reader(source, dialect.delimiter),
+            reader: dialect::reader(feed, dialect.delimiter),
             record: ByteRecord::new(),
-            delimiter: dialect.delimiter,
-            decimals: dialect.decimals,
+            dialect,
             header: Vec::new(),
             header_cells: 0,
-            summaries: dialect.summaries,
             after_summary: false,
             ahead: None,
         };
-        for _ in 0..=dialect.title_rows {
+        for _ in 0..=table.dialect.title_rows {
             ensure!(table.next_record()?.is_some(), "it is empty");
         }
-        table.record = dialect.header.unwrap_or(table.record);
+        table.record = table.dialect.header.clone().unwrap_or(table.record);
         let width = used_width(&table.record);
         ensure!(width <= MOST_COLUMNS, "a table may have {MOST_COLUMNS} columns, and this one has {width}");
-        table.header = table.record.iter().take(width).map(text_of).collect();
+        table.header = table.record.iter().take(width).map(|cell| text_of(cell).into_owned()).collect();
         table.header_cells = table.record.len();
         Ok(table)
     }
@@ -215,21 +244,23 @@ impl Table {
 
     /// Whether a quoted cell holds a line that looks like a row of the table.
     fn swallowed_rows(&self) -> bool {
-        let is_row = |line: &[u8]| line.iter().filter(|&&byte| byte == self.delimiter).count() + 1 >= self.header.len();
+        let is_row =
+            |line: &[u8]| line.iter().filter(|&&byte| byte == self.dialect.delimiter).count() + 1 >= self.header.len();
         !self.header.is_empty() && self.record.iter().any(|cell| cell.split(|&byte| byte == b'\n').skip(1).any(is_row))
     }
 
     /// A row named `SD` or `Max` is a sample when samples are on both sides of it.
     fn is_summary(&mut self) -> Result<bool> {
-        if self.summaries.statistic(&self.record).is_none() {
-            return Ok(self.summaries.holds(&self.record));
+        if self.dialect.summaries.statistic(&self.record).is_none() {
+            return Ok(self.dialect.summaries.holds(&self.record));
         }
         let own = self.record.clone();
         let line = self.next_record()?;
         let next = std::mem::replace(&mut self.record, own);
-        let is_other = |name| Some(name) != self.summaries.statistic(&self.record);
-        let before_summary =
-            line.is_none() || self.summaries.holds(&next) || self.summaries.statistic(&next).is_some_and(is_other);
+        let is_other = |name| Some(name) != self.dialect.summaries.statistic(&self.record);
+        let before_summary = line.is_none()
+            || self.dialect.summaries.holds(&next)
+            || self.dialect.summaries.statistic(&next).is_some_and(is_other);
         self.ahead = line.map(|line| (line, next));
         Ok(self.after_summary || before_summary)
     }
@@ -255,7 +286,7 @@ impl Table {
                 .then(|| format!("has {cells} cells where the header has {width}"));
             let cell = |column: usize| self.record.get(column).unwrap_or_default();
             batch.numbers.extend(columns.numbers.iter().map(|_| f64::NAN));
-            batch.finish_row(line, columns, self.decimals, misfit, cell);
+            batch.finish_row(line, columns, self.dialect.decimals, misfit, cell);
         }
         Ok(batch)
     }

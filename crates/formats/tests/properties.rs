@@ -50,7 +50,7 @@ proptest! {
             let head = format!("id;a;b;note\n{}", format!("s;{first};1;x\n").repeat(200));
             let mut table = Table::open(Cursor::new(head + &lines.collect::<String>()), &["id".into()]).unwrap();
             let batch = table.read(300, &Columns { numbers: vec![2, 1], texts: vec![0], notes: vec![1, 9] }).unwrap();
-            format!("{:?}", (batch.lines, batch.numbers, batch.texts, batch.text_numbers, batch.faults, batch.skipped))
+            format!("{:?}", (batch.lines, batch.numbers, batch.text, batch.text_ends, batch.text_numbers, batch.faults, batch.skipped))
         });
         prop_assert_eq!(plain, parsed);
     }
@@ -74,7 +74,8 @@ fn lines_that_cross_or_outgrow_the_buffer_are_read_whole() {
         lengths.clone().enumerate().map(|(row, length)| format!("{},{row}.5\r\n", "x".repeat(length))).collect();
     let mut table = Table::open(Cursor::new(format!("id,a\r\n{text}")), &["id".into()]).unwrap();
     let batch = table.read(1000, &Columns { numbers: vec![1], texts: vec![0], notes: vec![] }).unwrap();
-    assert!(batch.texts.iter().map(String::len).eq(lengths));
+    let ends = [&[0], &batch.text_ends[..]].concat();
+    assert!(ends.windows(2).map(|pair| (pair[1] - pair[0]) as usize).eq(lengths));
     assert!(batch.numbers.into_iter().eq((0..600).map(|row| row as f64 + 0.5)));
     assert!(batch.lines.into_iter().eq(2..602));
 }

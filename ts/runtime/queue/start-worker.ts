@@ -34,6 +34,7 @@ export async function startWorker(options: WorkerOptions): Promise<QueueWorker> 
   await checkServer(address);
   const workers = new Workers(given.threads);
   try {
+    workers.warmUp();
     await workers.runOn(given.device);
   } catch (error) {
     await workers.close();

@@ -114,7 +114,13 @@ pub fn recognise(head: &[u8]) -> Option<&'static str> {
 }
 
 pub fn read(file: &[u8]) -> Result<Spectra> {
-    let format = format_of(file).ok_or(Error("it is not in a known format of spectra".into()))?;
+    read_as(file, None)
+}
+
+/// `recognised` is what `recognise` said of the file, if it has been asked.
+pub fn read_as(file: &[u8], recognised: Option<&str>) -> Result<Spectra> {
+    let format = FORMATS.iter().find(|format| Some(format.name) == recognised).or_else(|| format_of(file));
+    let format = format.ok_or(Error("it is not in a known format of spectra".into()))?;
     let found = (format.read)(file)?;
     ensure!(!found.spectra.is_empty(), "it holds no spectrum");
     Ok(found)

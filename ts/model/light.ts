@@ -1,0 +1,25 @@
+// Models whose batches take less time to score than to copy to a worker.
+import { widthOf } from '../data/inputs.js';
+import { isAffine } from '../steps/registry.js';
+import { sum } from '../support/lists.js';
+import type { ModelContent } from './fitted.js';
+
+/** Besides the affine steps, these take a pass or two over each row. */
+const QUICK_STEPS = ['snv', 'msc', 'l2', 'absorbance'];
+/** What a step's pass over a value costs, in the multiplications of a matrix product. */
+const PASS = 16;
+/** For a batch. They take about a millisecond. */
+const MOST_MULTIPLICATIONS = 2 ** 25;
+
+function weightsIn(state: unknown): number {
+  if (ArrayBuffer.isView(state)) return state.byteLength / Float64Array.BYTES_PER_ELEMENT;
+  return typeof state === 'object' && state !== null ? sum(Object.values(state).map(weightsIn)) : 0;
+}
+
+export function isLight({ inputs, nodes, members, domains = [] }: ModelContent, batchRows: number): boolean {
+  const steps = [...nodes.filter((node) => 'step' in node), ...members.map(({ estimator }) => estimator)];
+  if (!steps.every(({ step }) => isAffine(step) || QUICK_STEPS.includes(step))) return false;
+  const width = sum(inputs.map((spec) => (spec.kind === 'photo' ? 0 : widthOf(spec))));
+  const weights = weightsIn([steps.map(({ state }) => state), domains.map(({ subspace }) => subspace)]);
+  return batchRows * (weights + PASS * steps.length * width) <= MOST_MULTIPLICATIONS;
+}
