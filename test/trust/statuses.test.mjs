@@ -48,6 +48,12 @@ describe('outliers', () => {
     expect(shares.reduce((a, b) => a + b) / shares.length).toBeLessThan(0.02);
   });
 
+  test('the training rows pass, where most components are noise', async () => {
+    const few = simulatedSpectra({ rows: 45, bands: 300 });
+    const model = await trained(dataset(few, 'label'));
+    expect(await statuses(model, few.values)).not.toContain('outlier');
+  });
+
   test('repeated scans do not tighten the limits', async () => {
     const few = simulatedSpectra({ rows: 21, seed: 3 });
     const rows = range(84).map((row) => row >> 2);

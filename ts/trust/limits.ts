@@ -12,6 +12,8 @@ import { studentT } from './student.js';
 
 /** With one domain, each limit holds all but this share of the held-out rows, and this many normal deviations. */
 const TAIL = { share: 0.0025, z: 3.09 };
+/** So that the training row which sets a limit passes it, even with its last digits changed. */
+const OWN_SLACK = 1.01;
 const MOST_COMPONENTS = 15;
 const ROWS_PER_COMPONENT = 2;
 const MOST_FITTED_ROWS = 400;
@@ -147,5 +149,8 @@ export async function fitDomain(task: DomainTask): Promise<Pick<Domain, 'subspac
   const subspace = subspaceOf(rows);
   const rounding = hasOneUnit ? roundingOf(subspace.mean) : 0;
   const leastQ = sum(subspace.gains.map((gain) => NEGLIGIBLE + (gain * rounding) ** 2));
-  return { subspace, limits: [Math.max(limits[0], count), Math.max(limits[1], leastQ)], gross };
+  // Components that are mostly noise fit their own rows, whose T2 is then far above that of held-out ones.
+  const [own] = byStatistic(native.subspaceDistances(takeRows(table, rows), subspace), (distance) => distance);
+  const leastT2 = Math.max(count, OWN_SLACK * quantile(own, 1 - TAIL.share / domains));
+  return { subspace, limits: [Math.max(limits[0], leastT2), Math.max(limits[1], leastQ)], gross };
 }
