@@ -33,6 +33,18 @@ function withPeakAt(centre, height) {
   };
 }
 
+test('a note names an outlier among the samples, and there is none without one', async () => {
+  const { values, data } = withPeakAt(523, 0.05);
+  const model = await trained(data, 'pls');
+  const [good, strange] = [values[0], values[1].map((value, band) => value + 0.05 * Math.sin(band))];
+  const samples = [good, strange].map((spectrum, row) => ({ id: `s${row}`, spectrum }));
+  expect((await model.predict(samples)).map(({ status }) => status === 'outlier')).toEqual([false, true]);
+  expect((await model.explain(samples)).notes).toEqual([
+    expect.stringMatching(/there is one, s1: .* is unlike the training/),
+  ]);
+  expect((await model.explain(samples[0])).notes).toEqual([]);
+});
+
 test.for([
   ['pls', 523],
   ['pls', 761],

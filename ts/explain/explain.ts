@@ -15,7 +15,6 @@ import { checked } from '../support/checked.js';
 import { type Fault, fail, faultAt, raise } from '../support/errors.js';
 import { sum } from '../support/lists.js';
 import { type OnProgress, progressOption } from '../support/progress.js';
-import { counted } from '../support/text.js';
 import type { Band } from './players.js';
 import { type Importance, Tally } from './tally.js';
 import type { Explained, Method, Outline, Request } from './task.js';
@@ -133,35 +132,37 @@ export class Explainer {
     const { features, background, networkPasses, score } = this.outline;
     const { workers, content } = this.#model;
     let mapsLeft = heatMaps;
-    const doubted: string[] = [];
     const sent = mapAsync(batches, (given) => {
       const samples = { ...given, faults: [...given.faults] };
-      for (const [row, { fault, doubt }] of scaleFindings(given.inputs)) {
-        if (fault) samples.faults[row] ??= faultAt(given.places[row], fault);
-        else if (!given.faults[row]) doubted.push(`${given.ids[row]}: ${doubt}`);
-      }
+      const scales = scaleFindings(given.inputs);
+      for (const [row, { fault }] of scales) if (fault) samples.faults[row] ??= faultAt(given.places[row], fault);
       const { sound, frames } = soundFrames(samples);
       const own = mapsLeft;
       mapsLeft -= sound.length;
-      return { samples, sound, task: { ...this.#request, frames, heatMaps: own } };
+      return { samples, scales, sound, task: { ...this.#request, frames, heatMaps: own } };
     });
-    const done = mapInOrder(sent, 2 * workers.threads, async ({ samples, sound, task }) => {
+    const done = mapInOrder(sent, 2 * workers.threads, async ({ samples, scales, sound, task }) => {
       const found = sound.length > 0 ? await workers.run('explainRows', task) : undefined;
       const [rows, faults] = [samples.ids.map((): Explained | undefined => undefined), [...samples.faults]];
+      const doubts: string[] = [];
       for (const [place, row] of sound.entries()) {
         const fault = found?.faults.get(place);
         if (fault) faults[row] = faultAt(samples.places[row], fault);
         else rows[row] = found?.rows[place];
+        const doubt = scales.get(row)?.doubt ?? found?.outliers.get(place)?.message;
+        if (doubt && !fault) doubts.push(`${samples.ids[row]}: ${doubt}`);
       }
-      return { samples, rows, faults };
+      return { samples, rows, faults, doubts };
     });
 
     const [byName, byFamily, byInput] = (['name', 'family', 'input'] as const).map((key) => new Tally(features, key));
     const samples: SampleExplanation[] = [];
     const unexplained: Explanation['unexplained'] = [];
     const notes = new Set<string>();
+    const doubted: string[] = [];
     let firstFault: Fault | undefined;
     for await (const batch of done) {
+      doubted.push(...batch.doubts);
       const results = batch.rows.map((row, place) => {
         const [id, fault] = [batch.samples.ids[place], batch.faults[place] as Fault];
         if (!row) {
@@ -178,8 +179,8 @@ export class Explainer {
     if (firstFault && samples.length === 0) raise(faultAt('no row could be explained', firstFault));
     if (samples.length === 0) fail('TOO_FEW_ROWS', 'there is no sample to explain');
 
-    if (doubted.length > 0)
-      notes.add(`The scale of ${counted(doubted.length, 'sample')} is in doubt, as for ${doubted[0]}.`);
+    const count = doubted.length > 1 ? `are ${doubted.length}, such as` : 'is one,';
+    if (doubted.length > 0) notes.add(`An outlier's answer and reasons may mislead, and there ${count} ${doubted[0]}.`);
 
     const [ranked, inputs] = [byName.ranked, byInput.ranked];
     const whole = sum(inputs.map(({ importance }) => importance));

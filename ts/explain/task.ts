@@ -8,6 +8,7 @@ import type { RowFaults, Values } from '../steps/step.js';
 import { cancelled, isCancelled } from '../support/cancel.js';
 import { attempt, fail } from '../support/errors.js';
 import { argmax, range, sum } from '../support/lists.js';
+import { type Doubt, strays } from '../trust/domain.js';
 import {
   baseOf,
   type Case,
@@ -117,7 +118,7 @@ async function levelsOf(values: NodeValues, cuts: Cut[], players: number): Promi
 /** Rows that cannot be explained have a fault instead of a result. The first `heatMaps` rows get heat maps. */
 export async function explainRows(
   request: Request & { frames: Map<string, Frame>; heatMaps: number },
-): Promise<{ rows: (Explained | undefined)[]; faults: RowFaults }> {
+): Promise<{ rows: (Explained | undefined)[]; faults: RowFaults; outliers: Map<number, Doubt> }> {
   const game = await gameFor(request);
   const { model, players, networks } = game;
   const values = NodeValues.ofInputs(model.nodes, request.frames);
@@ -197,5 +198,6 @@ export async function explainRows(
     if ('fault' in result) faults.set(row, result.fault);
     else rows[row] = result.value;
   }
-  return { rows, faults };
+  const { domains = [] } = model;
+  return { rows, faults, outliers: strays(domains, await values.tables(domains.map(({ node }) => node))) };
 }
