@@ -71,10 +71,35 @@ def kennard_stone(d):
 
 
 def segment(d):
-    binary = cv2.threshold(cv2.cvtColor(d.rgb, cv2.COLOR_RGB2GRAY), 0, 1, cv2.THRESH_OTSU)[1]
-    opened = cv2.morphologyEx(binary, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    largest = max(cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
-    return cv2.drawContours(np.zeros_like(binary), [largest], -1, 1, cv2.FILLED)
+    """Otsu's level of the difference from the rim's colour; then opening, closing, the largest part and its erosion."""
+    rim = np.median(np.concatenate([d.rgb[0], d.rgb[-1], d.rgb[:, 0], d.rgb[:, -1]]), 0)
+    contrast = cv2.cvtColor(cv2.absdiff(d.rgb, (*rim, 0)), cv2.COLOR_RGB2GRAY)
+    binary = cv2.threshold(contrast, 0, 1, cv2.THRESH_OTSU)[1]
+    cleaned = cv2.morphologyEx(cv2.morphologyEx(binary, cv2.MORPH_OPEN, None), cv2.MORPH_CLOSE, None)
+    largest = max(cv2.findContours(cleaned, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
+    return cv2.erode(cv2.drawContours(np.zeros_like(binary), [largest], -1, 1, cv2.FILLED), None)
+
+
+def dataset(spectra, lab=None):
+    """A checked matrix, numbered classes, and the ids that only one table has."""
+    table = pd.read_csv(spectra)
+    if lab:
+        table = table.merge(pd.read_csv(lab), "outer", "id", validate="m:1", indicator=True)
+    x = table[[name for name in table.columns if name[0].isdigit()]].to_numpy()
+    return x, np.isfinite(x).all(), pd.factorize(table.grade), lab and table.id[table._merge != "both"]
+
+
+def predict(d):
+    """The fields of our results, with T2 and Q on five components. The weights do not change the time."""
+    x = np.stack(list(d.x))
+    centred = snv(np.asarray_chkfinite(x))
+    p = softmax(centred @ d.x[:3].T, 1)
+    centred -= d.x[0]
+    scores = (centred @ d.x[:5].T) ** 2
+    strays = (scores @ d.x[0, :5] > 1e9) | (np.einsum("ij,ij->i", centred, centred) - scores.sum(1) > 1e9)
+    status = np.where(strays, "outlier", np.where((p > 0.3).sum(1) == 1, "ok", "uncertain"))
+    fields = zip(map(str, range(len(x))), np.array(["a", "b", "c"])[p.argmax(1)].tolist(), p.tolist(), status.tolist())
+    return [{"id": id, "prediction": grade, "p_a": a, "p_b": b, "p_c": c, "status": status, "detail": ""} for id, grade, (a, b, c), status in fields]
 
 
 def red_ratio_and_circularity(d):
@@ -89,9 +114,9 @@ def shapley(d):
 
 
 CALLS = {
-    "readDataset": lambda paths: pd.read_csv(paths[0]),
-    "readDataset joined": lambda paths: pd.read_csv(paths[0]).merge(pd.read_csv(paths[1]), on="id"),
-    "model.predict": lambda d: pd.DataFrame(softmax(snv(np.stack(list(d.x))) @ d.x[:3].T, 1)).to_dict("records"),
+    "readDataset": lambda paths: dataset(*paths),
+    "readDataset joined": lambda paths: dataset(*paths),
+    "model.predict": predict,
     "reflectance": lambda d: (d.x - d.axis * 0) / d.x[0],
     "absorbance": lambda d: -np.log10(d.x),
     "savgol": lambda d: savgol_filter(d.x, 9, 2),
