@@ -290,6 +290,20 @@ describe('a small linear model', () => {
     await expectError(() => work(model, AbortSignal.timeout(20)), 'ABORTED', /cancelled/);
   });
 
+  test('goes to the workers if a wide filter makes it heavy', async () => {
+    const wide = simulatedSpectra({ bands: 500 });
+    const steps = [{ step: 'savgol', window: 301 }, { step: 'snv' }];
+    const recipe = { branches: [{ input: 'spectrum', steps }], estimator: { step: 'pls', components: 3 } };
+    const heavy = await saved(
+      path('heavy.sgm'),
+      createDataset({ inputs: { spectrum: wide }, target: wide.label }),
+      recipe,
+    );
+    const [model, tasks] = [await open({}, heavy), watchTasks()];
+    await model.predict({ spectrum: wide.values[0] });
+    expect(tasks).toEqual([1]);
+  });
+
   test("leaves a list's arrays as they were, and reads each as it comes to it", async () => {
     const [model, reused] = [await open({}, light), new Float64Array(40)];
     const lists = [

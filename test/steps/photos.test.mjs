@@ -4,7 +4,7 @@ import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { photosOf } from '../../dist/data/frame.js';
 import { Photo } from '../../dist/data/photo.js';
-import { range, sum } from '../../dist/support/lists.js';
+import { range } from '../../dist/support/lists.js';
 import { expectClose, expectError, fixture, ROOT } from '../support/helpers.mjs';
 import { context, run } from '../support/steps.mjs';
 
@@ -23,13 +23,8 @@ test.each(range(8).map((index) => index + 1))(
     const expected = await sharp(upright).extract(rectangle).raw().toBuffer();
     expect((await photo.region(photo.size, rectangle)).rgb).toEqual(expected);
 
-    // A preview of a small photo decodes it whole, and the region is then cut from that.
-    const { rgb: preview, ...size } = await photo.preview(photo.longSide / 2);
-    const small = await sharp(upright)
-      .resize({ ...size, fit: 'fill', kernel: 'linear' })
-      .raw()
-      .toBuffer();
-    expect(sum(range(small.length).map((at) => Math.abs(preview[at] - small[at]))) / small.length).toBeLessThan(1);
+    // A small photo is its own preview, and the region is then cut from that.
+    expect((await photo.preview(photo.longSide)).rgb).toEqual(await sharp(upright).raw().toBuffer());
     expect(Buffer.from((await photo.region(photo.size, rectangle)).rgb)).toEqual(expected);
   },
 );

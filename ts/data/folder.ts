@@ -15,7 +15,7 @@ import {
 import { findSpectralColumns } from './spectral-columns.js';
 
 /** What systems and programs leave beside a user's files, such as ours while it writes results there. */
-const CLUTTER = /^(\.|~\$|__MACOSX|Thumbs\.db$|desktop\.ini$)|\.([0-9a-f]{8}\.tmp|resume)$/i;
+const CLUTTER = /^(\.|~\$|__MACOSX|Thumbs\.db$|desktop\.ini$)|\.(csv|jsonl?)\.([0-9a-f]{8}\.tmp|resume)$/i;
 
 export interface FolderFile {
   path: string;

@@ -16,8 +16,6 @@ const EIGHTH_FROM = 9;
 /** Under a ninth of a phone photo's side. */
 export const PREVIEW_SIDE = 440;
 const MOST_PIXELS = 16_383 ** 2;
-/** Up to this size, decoding a whole photo once takes less time than decoding a preview and then a part. */
-const WHOLE_PIXELS = 2.5e6;
 
 export interface Size {
   width: number;
@@ -72,7 +70,7 @@ export class Photo {
   readonly #raw?: CreateRaw;
   /** Where a JPEG's blocks start, once a preview has skimmed them. */
   #marks?: Uint32Array;
-  /** Upright, once a preview has decoded it all. */
+  /** Upright, if a small photo has served as its own preview. */
   #whole?: Pixels;
 
   private constructor(name: string, size: Size, stored: Stored, bytes: Uint8Array, raw?: CreateRaw) {
@@ -122,13 +120,11 @@ export class Photo {
   /** The whole frame, small, by the quickest route. */
   async preview(longSide: number): Promise<Pixels> {
     const size = this.sizeAt(longSide);
-    const isEighth = this.size.width >= EIGHTH_FROM * size.width && this.size.height >= EIGHTH_FROM * size.height;
-    if (!isEighth && this.size.width * this.size.height <= WHOLE_PIXELS) {
+    if (longSide === this.longSide) {
       this.#whole ??= await this.#pixels(pipelineOf(this.#bytes, { autoOrient: true, raw: this.#raw }));
-      return longSide === this.longSide
-        ? this.#whole
-        : { ...size, rgb: native.resized(this.#whole, size.width, size.height) };
+      return this.#whole;
     }
+    const isEighth = this.size.width >= EIGHTH_FROM * size.width && this.size.height >= EIGHTH_FROM * size.height;
     const outline = isEighth && this.stored.format === 'JPEG' ? native.jpegOutline(this.#bytes) : null;
     this.#marks = outline?.marks;
     const pipeline = pipelineOf(outline?.jpeg ?? this.#bytes, { autoOrient: true, raw: this.#raw });

@@ -1,4 +1,5 @@
 import { native } from '../native/addon.js';
+import { fail } from '../support/errors.js';
 import { wholeNumber } from './matrix.js';
 import { unwritten } from './memory.js';
 
@@ -56,6 +57,11 @@ function maskOf({ rgb, mask }: Subject): Uint8Array {
   return mask ?? new Uint8Array(Math.floor(rgb.length / 3)).fill(1);
 }
 
+/** Outputs are made before a kernel sees its arguments. */
+function lengthOf(bytes: Uint8Array, name: string): number {
+  return bytes instanceof Uint8Array ? bytes.length : fail('INVALID_INPUT', `${name} must be a Uint8Array`);
+}
+
 /** The named features, or all. Only their filters are run. */
 export function photoFeatures(subject: Subject, names: string[] = photoFeatureNames()): Float64Array {
   return native.photoFeatures(subject, maskOf(subject), names);
@@ -65,7 +71,7 @@ export function photoFeatures(subject: Subject, names: string[] = photoFeatureNa
 export function halve(subject: Subject): Subject {
   const [width, height] = [subject.width >>> 1, subject.height >>> 1];
   // The kernel refuses sides that the pixels do not fill.
-  const pixels = Math.min(width * height, subject.rgb.length);
+  const pixels = Math.min(width * height, lengthOf(subject.rgb, 'rgb'));
   const [rgb, mask] = [unwritten(Uint8Array, 3 * pixels), unwritten(Uint8Array, pixels)];
   native.halve(subject, maskOf(subject), rgb, mask);
   return { rgb, mask, width, height };
@@ -74,8 +80,8 @@ export function halve(subject: Subject): Subject {
 /** One of eight ways: bit 0 of `way` mirrors it across, bit 1 down, and bit 2 then swaps its axes. */
 export function turn(subject: Subject, way: number): Subject {
   const [rgb, mask] = [
-    unwritten(Uint8Array, subject.rgb.length),
-    subject.mask && unwritten(Uint8Array, subject.mask.length),
+    unwritten(Uint8Array, lengthOf(subject.rgb, 'rgb')),
+    subject.mask ? unwritten(Uint8Array, lengthOf(subject.mask, 'mask')) : undefined,
   ];
   native.turn(subject, wholeNumber(way, 'way', 7), rgb);
   if (mask) native.turnMask(subject, maskOf(subject), way, mask);

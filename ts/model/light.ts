@@ -6,8 +6,8 @@ import type { ModelContent } from './fitted.js';
 
 /** Besides the affine steps, these take a pass or two over each row. */
 const QUICK_STEPS = ['snv', 'msc', 'l2', 'absorbance'];
-/** What a step's pass over a value costs, in the multiplications of a matrix product. */
-const PASS = 16;
+/** What a step's pass over a value costs, and each band of a filter's window, in the multiplications of a matrix product. */
+const [PASS, TAP] = [16, 4];
 /** For a batch. They take about a millisecond. */
 const MOST_MULTIPLICATIONS = 2 ** 25;
 
@@ -21,5 +21,6 @@ export function isLight({ inputs, nodes, members, domains = [] }: ModelContent, 
   if (!steps.every(({ step }) => isAffine(step) || QUICK_STEPS.includes(step))) return false;
   const width = sum(inputs.map((spec) => (spec.kind === 'photo' ? 0 : widthOf(spec))));
   const weights = weightsIn([steps.map(({ state }) => state), domains.map(({ subspace }) => subspace)]);
-  return batchRows * (weights + PASS * steps.length * width) <= MOST_MULTIPLICATIONS;
+  const passes = sum(steps.map(({ state }) => PASS + TAP * ((state as { window?: number }).window ?? 0)));
+  return batchRows * (weights + passes * width) <= MOST_MULTIPLICATIONS;
 }

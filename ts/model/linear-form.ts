@@ -1,5 +1,6 @@
 // A chain of linear steps and a linear estimator, folded into one product.
 
+import { setImmediate } from 'node:timers/promises';
 import { type Frame, type Table, tableOf, takeFrame } from '../data/frame.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { applyStep, type Fitted } from '../steps/apply.js';
@@ -11,7 +12,7 @@ import { NodeValues } from './node-values.js';
 
 /** So large that the offsets cost a probed weight none of its precision. */
 const PROBE = 2 ** 60;
-const PROBES_AT_ONCE = 128;
+const PROBES_AT_ONCE = 64;
 /** Folding costs as much as scoring a row for each column: about 10 ms at this width, once for each worker. */
 const MOST_COLUMNS = 2048;
 
@@ -51,6 +52,8 @@ async function probed({ steps, estimator }: Tail, { names, axis }: Table): Promi
   const offsets = await scoresOf(new Float64Array(cols));
   const weights = new Float64Array(offsets.length * cols);
   for (const some of chunks(range(cols), PROBES_AT_ONCE)) {
+    // This may be a host's thread.
+    await setImmediate();
     const probes = new Float64Array(some.length * cols);
     for (const [row, column] of some.entries()) probes[row * cols + column] = PROBE;
     for (const [cell, score] of (await scoresOf(probes)).entries()) {
@@ -93,13 +96,13 @@ async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>): Prom
   return { ...scorer, members, nodes: nodes.map((node, index) => (needed.has(index) ? node : idle)) };
 }
 
-const folded = new WeakMap<Scorer, Scorer>();
+const folded = new WeakMap<Scorer, Promise<Scorer>>();
 
 /** The faster form of `scorer`. Single samples get it too, so an answer's weights do not depend on its batch. */
 export async function foldedFor(frames: Map<string, Frame>, scorer: Scorer): Promise<Scorer> {
   // A step may read more of a cube's pixels than their spectra, such as their superpixels' texture.
   const suits = (frame: Frame): boolean => frame.kind === 'table' && !frame.patches && !frame.pixels && frame.rows > 0;
   if (![...frames.values()].every(suits)) return scorer;
-  if (!folded.has(scorer)) folded.set(scorer, await withFoldedTails(scorer, frames));
-  return folded.get(scorer) as Scorer;
+  if (!folded.has(scorer)) folded.set(scorer, withFoldedTails(scorer, frames));
+  return folded.get(scorer) as Promise<Scorer>;
 }

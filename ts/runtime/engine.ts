@@ -50,14 +50,18 @@ export const engineOptions = {
     }),
 };
 
-/** Scores on the calling thread, a batch to a turn of its event loop. Calls made during that turn gather meanwhile. */
+/** The turn of the event loop that the latest batch was given. */
+let lastTurn: Promise<void> = Promise.resolve();
+
+/** Scores on the calling thread, one batch of any model to a turn of its event loop. Single calls gather meanwhile. */
 function directEngine({ content, batchRows }: OpenModel): Engine {
   const scorer = planScoring(content);
   return {
     batchRows,
     inFlight: 1,
     async score({ frames, outliers = false }, { signal }) {
-      await setImmediate();
+      lastTurn = lastTurn.then(() => setImmediate());
+      await lastTurn;
       stopIfAborted(signal);
       return scoreFrames(await foldedFor(frames, scorer), frames, outliers);
     },

@@ -3,7 +3,7 @@ use crate::run;
 use napi::{Result, bindgen_prelude as js};
 use napi_derive::napi;
 use sg_core::ensure;
-use sg_vision::{Photo, features, resize, segment, shape};
+use sg_vision::{Photo, features, segment, shape};
 
 #[napi(object, object_to_js = false)]
 pub struct Pixels {
@@ -84,13 +84,8 @@ pub fn turn_mask(photo: Pixels, mask: &[u8], way: u8, mut out: js::Uint8Array) -
 }
 
 #[napi(catch_unwind)]
-pub fn resized(photo: Pixels, width: u32, height: u32) -> Result<Uint8Array> {
-    run(|| Ok(resize::resized(photo.view()?, width as usize, height as usize)?.into()))
-}
-
-#[napi(catch_unwind)]
 pub fn square(photo: Pixels, size: u32, mask: Option<&[u8]>) -> Result<Float32Array> {
-    run(|| Ok(resize::square(photo.view()?, mask, size as usize)?.into()))
+    run(|| Ok(sg_vision::square::square(photo.view()?, mask, size as usize)?.into()))
 }
 
 #[napi(catch_unwind)]

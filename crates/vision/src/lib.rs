@@ -9,10 +9,10 @@ mod lbp;
 pub mod mask;
 pub mod patch;
 pub mod regions;
-pub mod resize;
 pub mod segment;
 pub mod shape;
 pub mod slic;
+pub mod square;
 mod subject;
 pub mod turn;
 

@@ -1,4 +1,4 @@
-//! Antialiased bilinear resampling: for a preview, and for a network's input.
+//! A subject as a network's input.
 
 use crate::Photo;
 use fast_image_resize::{
@@ -11,11 +11,8 @@ use std::borrow::Cow;
 
 const MOST_SIDE: usize = 4096;
 
-pub fn resized(photo: Photo, width: usize, height: usize) -> Result<Vec<u8>> {
-    ensure!(
-        [width, height].iter().all(|side| (1..=MOST_SIDE).contains(side)),
-        "the size must be from 1 to {MOST_SIDE}, and is {width} x {height}"
-    );
+/// By antialiased bilinear resampling.
+fn resized(photo: Photo, width: usize, height: usize) -> Result<Vec<u8>> {
     let source =
         TypedImageRef::<U8x3>::from_buffer(photo.width as u32, photo.height as u32, photo.pixels.as_flattened());
     let mut rgb = vec![0; 3 * width * height];
