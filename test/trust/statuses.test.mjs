@@ -49,9 +49,9 @@ describe('outliers', () => {
   });
 
   test('the training rows pass, where most components are noise', async () => {
-    const few = simulatedSpectra({ rows: 45, bands: 300 });
-    const model = await trained(dataset(few, 'label'));
-    expect(await statuses(model, few.values)).not.toContain('outlier');
+    const wide = simulatedSpectra({ rows: 150, bands: 1000 });
+    const model = await trained(dataset(wide, 'label'));
+    expect(await statuses(model, wide.values)).not.toContain('outlier');
   });
 
   test('repeated scans do not tighten the limits', async () => {

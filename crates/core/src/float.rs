@@ -35,6 +35,7 @@ pub trait Float: Number + Into<f64> {
 }
 
 impl Cpu {
+    /// `a * b + c`, fused where the instruction set can: emulating the fusion is many times slower.
     #[inline(always)]
     pub fn mul_add<T: Float>(self, a: T, b: T, c: T) -> T {
         if self.fused { a.fused(b, c) } else { a * b + c }

@@ -60,9 +60,3 @@ pub fn subtract(a: &[f64], b: &[f64], out: &mut [f64]) {
         *out = a - b;
     }
 }
-
-/// `a * b + c`, fused where the caller's instruction set can: emulating the fusion is many times slower.
-#[inline(always)]
-pub fn mul_add<const FUSED: bool>(a: f32, b: f32, c: f32) -> f32 {
-    if FUSED { a.mul_add(b, c) } else { a * b + c }
-}

@@ -3,10 +3,10 @@
 //! Each kernel is a product of a vertical and a horizontal one, whose real taps are even and imaginary taps odd.
 //! The two diagonal kernels differ in one sign, and share all their filtering.
 
-use crate::subject::{Aligned, BLOCK, Block, REACH, Subject, block, has_fma};
+use crate::subject::{Aligned, BLOCK, Block, REACH, Subject, block};
 use bytemuck::cast_slice;
 use multiversion::multiversion;
-use sg_core::lanes::{self, mul_add};
+use sg_core::{float::Cpu, lanes};
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI, TAU};
 
 pub const STATISTICS: [&str; 2] = ["mean", "deviation"];
@@ -57,7 +57,7 @@ pub fn statistics(subject: &Subject, frequency: f64, wanted: [bool; 4]) -> [[f64
 
 #[multiversion(targets = "simd")]
 fn magnitudes(subject: &Subject, taps: &Taps, wave: Wave, margin: u8) -> [[f64; 2]; 2] {
-    const FUSED: bool = has_fma!();
+    let cpu = sg_core::cpu!();
     let (grey, stride) = (subject.grey(), subject.stride);
     let mut real = vec![Aligned([0.0; BLOCK]); stride / BLOCK + 2];
     let mut imaginary = real.clone();
@@ -67,9 +67,9 @@ fn magnitudes(subject: &Subject, taps: &Taps, wave: Wave, margin: u8) -> [[f64; 
         for (index, (real, imaginary)) in real.iter_mut().zip(&mut imaginary).take(run.blocks + 1).enumerate() {
             let at = run.start - LEAD + index * BLOCK;
             if wave == Wave::Across {
-                real.0 = even::<FUSED>(grey, at, stride, &taps.envelope);
+                real.0 = even(cpu, grey, at, stride, &taps.envelope);
             } else {
-                (real.0, imaginary.0) = even_and_odd::<FUSED>(grey, at, stride, taps);
+                (real.0, imaginary.0) = even_and_odd(cpu, grey, at, stride, taps);
             }
         }
         let (real, imaginary) = (cast_slice(&real), cast_slice(&imaginary));
@@ -78,17 +78,16 @@ fn magnitudes(subject: &Subject, taps: &Taps, wave: Wave, margin: u8) -> [[f64; 
             let x = LEAD + index * BLOCK;
             match wave {
                 Wave::Across => {
-                    let (re, im) = even_and_odd::<FUSED>(real, x, 1, taps);
+                    let (re, im) = even_and_odd(cpu, real, x, 1, taps);
                     power(first, |lane| (re[lane], im[lane]));
                 }
                 Wave::Down => {
-                    let (re, im) =
-                        (even::<FUSED>(real, x, 1, &taps.envelope), even::<FUSED>(imaginary, x, 1, &taps.envelope));
+                    let (re, im) = (even(cpu, real, x, 1, &taps.envelope), even(cpu, imaginary, x, 1, &taps.envelope));
                     power(first, |lane| (re[lane], im[lane]));
                 }
                 Wave::Diagonal => {
-                    let (cc, cs) = even_and_odd::<FUSED>(real, x, 1, taps);
-                    let (sc, ss) = even_and_odd::<FUSED>(imaginary, x, 1, taps);
+                    let (cc, cs) = even_and_odd(cpu, real, x, 1, taps);
+                    let (sc, ss) = even_and_odd(cpu, imaginary, x, 1, taps);
                     power(first, |lane| (cc[lane] - ss[lane], sc[lane] + cs[lane]));
                     power(second, |lane| (cc[lane] + ss[lane], sc[lane] - cs[lane]));
                 }
@@ -103,27 +102,27 @@ fn magnitudes(subject: &Subject, taps: &Taps, wave: Wave, margin: u8) -> [[f64; 
 }
 
 #[inline(always)]
-fn even<const FUSED: bool>(plane: &[f32], at: usize, step: usize, taps: &[f32]) -> Block {
+fn even(cpu: Cpu, plane: &[f32], at: usize, step: usize, taps: &[f32]) -> Block {
     let mut sums = *block(plane, at);
     sums.iter_mut().for_each(|sum| *sum *= taps[0]);
     for (distance, &tap) in taps.iter().enumerate().skip(1) {
         let (before, after) = (block(plane, at - distance * step), block(plane, at + distance * step));
         for lane in 0..BLOCK {
-            sums[lane] = mul_add::<FUSED>(tap, after[lane] + before[lane], sums[lane]);
+            sums[lane] = cpu.mul_add(tap, after[lane] + before[lane], sums[lane]);
         }
     }
     sums
 }
 
 #[inline(always)]
-fn even_and_odd<const FUSED: bool>(plane: &[f32], at: usize, step: usize, taps: &Taps) -> (Block, Block) {
+fn even_and_odd(cpu: Cpu, plane: &[f32], at: usize, step: usize, taps: &Taps) -> (Block, Block) {
     let (mut even, mut odd) = (*block(plane, at), [0.0; BLOCK]);
     even.iter_mut().for_each(|sum| *sum *= taps.cos[0]);
     for (distance, (&cos, &sin)) in taps.cos.iter().zip(&taps.sin).enumerate().skip(1) {
         let (before, after) = (block(plane, at - distance * step), block(plane, at + distance * step));
         for lane in 0..BLOCK {
-            even[lane] = mul_add::<FUSED>(cos, after[lane] + before[lane], even[lane]);
-            odd[lane] = mul_add::<FUSED>(sin, after[lane] - before[lane], odd[lane]);
+            even[lane] = cpu.mul_add(cos, after[lane] + before[lane], even[lane]);
+            odd[lane] = cpu.mul_add(sin, after[lane] - before[lane], odd[lane]);
         }
     }
     (even, odd)

@@ -1,8 +1,7 @@
 //! Rotation-invariant uniform local binary patterns, with eight points per unit of radius.
 
-use crate::subject::{BLOCK, Subject, block, has_fma};
+use crate::subject::{BLOCK, Subject, block};
 use multiversion::multiversion;
-use sg_core::lanes::mul_add;
 
 /// An equal neighbour counts as 1. This allows for f32 rounding in its interpolation.
 const TIE: f32 = 1e-4;
@@ -39,7 +38,7 @@ pub fn histogram(subject: &Subject, radius: usize) -> Vec<f64> {
 
 #[multiversion(targets = "simd")]
 fn count_patterns(subject: &Subject, points: &[Point], margin: u8) -> [[u32; 256]; 4] {
-    const FUSED: bool = has_fma!();
+    let cpu = sg_core::cpu!();
     let (grey, stride, count) = (subject.grey(), subject.stride, points.len() as u32);
     // Four histograms in turn, so that equal labels in a row do not wait for each other.
     let mut counts = [[0; 256]; 4];
@@ -55,8 +54,8 @@ fn count_patterns(subject: &Subject, points: &[Point], margin: u8) -> [[u32; 256
                     let (b, c, d) =
                         (block(grey, corner + 1), block(grey, corner + stride), block(grey, corner + stride + 1));
                     for lane in 0..BLOCK {
-                        let upper = mul_add::<FUSED>(wb, b[lane], wa * a[lane]);
-                        let value = mul_add::<FUSED>(wd, d[lane], mul_add::<FUSED>(wc, c[lane], upper));
+                        let upper = cpu.mul_add(wb, b[lane], wa * a[lane]);
+                        let value = cpu.mul_add(wd, d[lane], cpu.mul_add(wc, c[lane], upper));
                         codes[lane] |= if value >= floor[lane] { bit } else { 0 };
                     }
                 } else {

@@ -5,9 +5,8 @@
 
 mod connect;
 
-use crate::subject::has_fma;
 use multiversion::multiversion;
-use sg_core::{Result, ensure, lanes::mul_add};
+use sg_core::{Result, ensure, float::Cpu};
 use std::ops::Range;
 
 const ROUNDS: usize = 10;
@@ -149,7 +148,7 @@ fn candidates(cell: usize, across: usize, chunks: &[Range<usize>]) -> [u32; 9] {
 /// Each pixel's cluster.
 #[multiversion(targets = "simd")]
 fn cluster(cells: &Cells, pixel_count: usize) -> Vec<u32> {
-    const FUSED: bool = has_fma!();
+    let cpu = sg_core::cpu!();
     let (depth, count) = (cells.depth, cells.chunks.len());
     let (mut centres, mut clusters) = (vec![0.0; count * depth], vec![NONE; pixel_count]);
     // For each centre, its pixels' number and then their sums, still in lanes.
@@ -168,7 +167,7 @@ fn cluster(cells: &Cells, pixel_count: usize) -> Vec<u32> {
             }
             for (lines, chosen) in lines.chunks_exact(depth).zip(&mut *chosen) {
                 // In the first round each pixel is its own cell's.
-                *chosen = if round == 0 { [0; LANES] } else { nearest::<FUSED>(lines, &near) };
+                *chosen = if round == 0 { [0; LANES] } else { nearest(cpu, lines, &near) };
             }
             let (pixels, mut used) = (pixels.as_flattened(), 0u32);
             if round == ROUNDS - 1 {
@@ -187,7 +186,7 @@ fn cluster(cells: &Cells, pixel_count: usize) -> Vec<u32> {
                     *member = (choice >> place & 1) as i32 as f32;
                 }
                 let centre = candidates[place as usize] as usize;
-                add_members::<FUSED>(lines, &members[..chunks.len()], &mut totals[centre * (depth + 1)..][..=depth]);
+                add_members(cpu, lines, &members[..chunks.len()], &mut totals[centre * (depth + 1)..][..=depth]);
                 used &= used - 1;
             }
         }
@@ -204,12 +203,12 @@ fn cluster(cells: &Cells, pixel_count: usize) -> Vec<u32> {
 
 /// For each pixel of a chunk, the place of the nearest candidate.
 #[inline(always)]
-fn nearest<const FUSED: bool>(lines: &[Line], candidates: &[[f32; 9]]) -> [u32; LANES] {
+fn nearest(cpu: Cpu, lines: &[Line], candidates: &[[f32; 9]]) -> [u32; LANES] {
     let mut distances = [[0.0; LANES]; 9];
     for (line, centres) in lines.iter().zip(candidates) {
         for (distances, centre) in distances.iter_mut().zip(centres) {
             for (distance, value) in distances.iter_mut().zip(&line.0) {
-                *distance = mul_add::<FUSED>(value - centre, value - centre, *distance);
+                *distance = cpu.mul_add(value - centre, value - centre, *distance);
             }
         }
     }
@@ -228,14 +227,14 @@ fn nearest<const FUSED: bool>(lines: &[Line], candidates: &[[f32; 9]]) -> [u32; 
 
 /// Adds up the pixels of a cell where `members` is 1.
 #[inline(always)]
-fn add_members<const FUSED: bool>(lines: &[Line], members: &[[f32; LANES]], totals: &mut [Line]) {
+fn add_members(cpu: Cpu, lines: &[Line], members: &[[f32; LANES]], totals: &mut [Line]) {
     let depth = totals.len() - 1;
     for (index, total) in totals.iter_mut().enumerate() {
         let mut sums = total.0;
         for (chunk, members) in members.iter().enumerate() {
             let values = if index == 0 { members } else { &lines[chunk * depth + index - 1].0 };
             for lane in 0..LANES {
-                sums[lane] = mul_add::<FUSED>(members[lane], values[lane], sums[lane]);
+                sums[lane] = cpu.mul_add(members[lane], values[lane], sums[lane]);
             }
         }
         total.0 = sums;

@@ -21,14 +21,6 @@ pub fn block<T>(plane: &[T], at: usize) -> &[T; BLOCK] {
     plane[at..].first_chunk().expect("planes are padded")
 }
 
-/// Expands to a `bool`: whether the instruction set of the enclosing `#[multiversion]` function fuses multiply-adds.
-macro_rules! has_fma {
-    () => {
-        multiversion::target::target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"))
-    };
-}
-pub(crate) use has_fma;
-
 pub struct Subject {
     pub stride: usize,
     /// Outside the mask this holds the subject's mean, so that even a filter that overhangs sees no backdrop.
