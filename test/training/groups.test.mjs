@@ -72,6 +72,21 @@ test('noisy scans taken one after the other form groups', () => {
   ).toEqual(order.map((row) => specimen[row]));
 });
 
+test.each([
+  [10, 'one after the other', (row) => Math.floor(row / 10)],
+  [5, 'in any order', (row) => row % 30],
+])('%i noisy scans of each specimen, %s, form groups', (count, _, specimenOf) => {
+  const [random, own] = [seeded(3), range(30 * count).map(specimenOf)];
+  const rows = own.map((index) => values[index].map((value) => value + 0.009 * normal(random)));
+  const { target } = context(
+    own.map((index) => index % 3),
+    ['a', 'b', 'c'],
+  );
+  const { groups } = search(rows, { ids: own.map((_, row) => String(row)), target });
+  expect(new Set(own.map((index, row) => `${index} ${groups[row]}`)).size).toBe(30);
+  expect(new Set(groups).size).toBeGreaterThan(24);
+});
+
 test('replicates that cross named groups widen them, or else qualify the figure', () => {
   const slipped = specimen.map((index, row) => (row === 0 ? 1 : index));
   expect(new Set(search(scans(0.001), { named: slipped }).groups).size).toBe(29);

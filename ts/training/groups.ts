@@ -36,7 +36,8 @@ export function findGroups({ ids, named, specimens, tables, columns, target }: G
   const rows = range(ids.length);
   const views = viewsOf(tables);
   const likeness = new Likeness(views, strataOf(target, 4));
-  const clusters = views.reduce((found, view) => mergeGroups(found, nearIdentical(view, target)), rows);
+  const seen = views.map((view) => nearIdentical(view, target));
+  const clusters = seen.reduce((found, { keys }) => mergeGroups(found, keys), rows);
   const sameId = keysOfTexts(ids);
   if (named) {
     // Ids may start again in each group, so here they count only if their rows are alike.
@@ -60,7 +61,10 @@ export function findGroups({ ids, named, specimens, tables, columns, target }: G
     if (largestGroup(mergeGroups(groups, keys)) <= Math.max(largestGroup(groups), largestGroup(keys)))
       merge(keys, `${which} are far more alike than others`);
   }
-  merge(clusters, 'near-identical rows look like replicates');
+  // Faint links may join two specimens, so they count only where no column or order has shown the replicates.
+  const areUnexplained = 2 * countOf(groups) > rows.length;
+  const links = areUnexplained ? seen.flatMap(({ faint }) => faint) : [];
+  merge(mergeGroups(clusters, rows, links), 'near-identical rows look like replicates');
   const tight = target.task === 'classify' && likeness.withinGradeShare() < SUSPICIOUSLY_TIGHT;
   return {
     groups,

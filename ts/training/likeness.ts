@@ -72,10 +72,10 @@ export class Likeness {
 
   /** Variation among rows with one key and one grade over that among rows with one grade, in the view where it is least. */
   ratio(keys: readonly unknown[]): number {
-    const cells = Uint32Array.from(numbered(keys.map((key, row) => `${typeof key} ${key} ${this.#strata[row]}`)));
-    const repeated = placesByKey(cells)
-      .filter((rows) => rows.length > 1)
-      .flat().length;
+    const cells = new Uint32Array(numbered(numbered(keys).map((key, row) => key + keys.length * this.#strata[row])));
+    const sizes = new Uint32Array(keys.length);
+    for (const cell of cells) sizes[cell]++;
+    const repeated = sum(sizes.filter((size) => size > 1));
     if (repeated < LEAST_SHARE_REPEATED * keys.length) return Infinity;
     return Math.min(...this.#views.map(({ view, withinGrade }) => native.pooledVariance(view, cells) / withinGrade));
   }

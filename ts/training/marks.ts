@@ -8,7 +8,8 @@ import type { Likeness } from './likeness.js';
 const FEWEST_GROUPS = 5;
 const LARGEST_SHARE = 0.25;
 const MOST_PAIRED_COLUMNS = 8;
-const MOST_SCANS_IN_A_ROW = 6;
+/** Longer runs than are usual are looked for only if pairs of rows are this alike. Far longer ones are batches. */
+const SCANS_IN_A_ROW = { usual: 6, most: 16, pairRatio: 0.8 };
 /** A coarser mark looks alike merely by containing a finer one, so after the first it must be this alike. */
 const VERY_ALIKE = 0.4;
 
@@ -75,7 +76,9 @@ function pairsOf(columns: TextColumn[]): Mark[] {
 function runsOf(rows: number, likeness: Likeness): Mark[] {
   const blocks = (size: number, offset: number): number[] =>
     range(rows).map((row) => Math.floor((row + offset) / size));
-  const inStep = range(MOST_SCANS_IN_A_ROW + 1)
+  const { usual, most, pairRatio } = SCANS_IN_A_ROW;
+  const longest = likeness.ratio(blocks(2, 0)) < pairRatio ? Math.min(most, Math.floor(rows / FEWEST_GROUPS)) : 0;
+  const inStep = range(Math.max(usual, longest) + 1)
     .slice(2)
     .map((size) => ({ size, ratio: likeness.ratio(blocks(size, 0)) }))
     .filter(({ size, ratio }) =>

@@ -4,6 +4,7 @@ import { native } from '../native/addon.js';
 import { totalVariance } from '../steps/scale.js';
 import { argmax, groupBy, quantile, range } from '../support/lists.js';
 import { mergeGroups } from './merge-groups.js';
+import { sharedNeighbours } from './shared-neighbours.js';
 
 /** Near-identical rows are looked for in clusters up to this size. */
 const MOST_REPLICATES = 128;
@@ -14,25 +15,33 @@ const USUAL_GAP = 1.8;
 const MANY_SCANS = 10;
 const MANY_SCANS_GAP = 6;
 
-/** A key for each row, shared within clusters that a clear gap sets apart from every other row. */
-export function nearIdentical(view: Matrix, target: Target): number[] {
+export interface Replicates {
+  /** A key for each row, shared within clusters that a clear gap sets apart from every other row. */
+  keys: number[];
+  /** Pairs of rows on weaker evidence. */
+  faint: [number, number][];
+}
+
+export function nearIdentical(view: Matrix, target: Target): Replicates {
   const count = Math.min(MOST_REPLICATES + 1, view.rows);
   const { rows: neighbours, distances } = native.nearestWithin(view, count);
   // Distances come from dot products, so those of identical rows are rounding rather than zero.
   const rounding = 1e-6 * Math.sqrt(totalVariance(view));
   const classSizes = groupBy(target.values, (value) => value);
+  // A tight class is not a set of replicates: a cluster must leave out much of its class.
+  const largestFor = (row: number): number =>
+    (target.task === 'classify' ? (classSizes.get(target.values[row]) as number[]).length : view.rows) / 2;
+  const nearest = (row: number, size: number): Uint32Array => neighbours.subarray(row * count, row * count + size);
   const clustersAt = (gap: number, pick: 'largest' | 'clearest'): number[] => {
     const clusters = range(view.rows).map((row) => {
       const distance = (rank: number): number => Math.max(rounding, distances[row * count + rank]);
-      // A tight class is not a set of replicates: a cluster must leave out much of its class.
-      const peers = target.task === 'classify' ? (classSizes.get(target.values[row]) as number[]).length : view.rows;
-      const largest = Math.min(count - 1, peers / 2);
+      const largest = Math.min(count - 1, largestFor(row));
       const ratio = (size: number): number => distance(size) / distance(size - 1);
       const sizes: number[] = [];
       for (let size = 2; size <= largest; size++)
         if (ratio(size) > (size > MANY_SCANS ? MANY_SCANS_GAP : gap)) sizes.push(size);
       const size = pick === 'largest' ? sizes.at(-1) : sizes[argmax(sizes.map(ratio))];
-      return size ? neighbours.slice(row * count, row * count + size).sort() : Uint32Array.of(row);
+      return size ? nearest(row, size).toSorted() : Uint32Array.of(row);
     });
     const keys = clusters.map((cluster) => cluster.join());
     return clusters.map((cluster, row) => (cluster.every((other) => keys[other] === keys[row]) ? cluster[0] : row));
@@ -41,14 +50,16 @@ export function nearIdentical(view: Matrix, target: Target): number[] {
   const clusters = groupBy(range(view.rows), (row) => loose[row]);
   const sizes = loose.map((key) => (clusters.get(key) as number[]).length);
   const usualSize = quantile(sizes, 0.5);
-  if (usualSize < 2) return lone;
+  const faint = sharedNeighbours(view.rows, nearest, largestFor);
+  if (usualSize < 2) return { keys: lone, faint };
 
   // Most rows have replicates, so the rest probably do too, behind a gap too narrow to see.
-  const nearest = (row: number): Uint32Array => neighbours.subarray(row * count, row * count + usualSize);
   const partner = (row: number): number =>
-    nearest(row).find((other) => other !== row && sizes[other] < usualSize && nearest(other).includes(row)) ?? row;
+    nearest(row, usualSize).find(
+      (other) => other !== row && sizes[other] < usualSize && nearest(other, usualSize).includes(row),
+    ) ?? row;
   const links = range(view.rows)
     .filter((row) => sizes[row] < usualSize)
     .map((row): [number, number] => [row, partner(row)]);
-  return mergeGroups(lone, loose, links);
+  return { keys: mergeGroups(lone, loose, links), faint };
 }
