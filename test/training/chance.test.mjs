@@ -65,7 +65,11 @@ for (const preset of recipes()) {
 }
 
 test('the data would show a leak: with the search for groups turned off, the figure is near perfect', async () => {
-  expect(await accuracy('nlda-boost', 'none')).toBeGreaterThan(0.9);
+  const recipe = {
+    branches: [{ input: 'spectrum', steps: [{ step: 'msc' }, { step: 'nlda' }] }],
+    estimator: { step: 'boost' },
+  };
+  expect(await accuracy(recipe, 'none')).toBeGreaterThan(0.9);
 });
 
 // Each of these separates the rows that it was fitted on, whatever their labels.

@@ -1,5 +1,5 @@
 // Samples given one at a time, or as a Dataset, brought to the inputs that a model needs.
-import { isList } from '../kernels/matrix.js';
+import { isList, type Vector } from '../kernels/matrix.js';
 import { type Fault, fail, faultOf, within } from '../support/errors.js';
 import { sameItems } from '../support/lists.js';
 import { folded, listed } from '../support/text.js';
@@ -109,17 +109,35 @@ function inputOf(spec: InputSpec, specs: InputSpec[], sample: Sample): Float64Ar
   const own = value as References;
   const references = { white: own.white ?? sample.white ?? undefined, dark: own.dark ?? sample.dark ?? undefined };
   const isPlain = references.white === undefined && references.dark === undefined && spec.references.length === 0;
-  return isPlain ? values : calibrator(spec)(values, references);
+  if (isPlain) return values;
+  const { axis, unit } = value as Exclude<SpectrumSource, Vector | string>;
+  // Bare references were measured on the sample's instrument, and so lie on its axis.
+  const beside = (reference?: SpectrumSource): SpectrumSource | undefined =>
+    axis && isList(reference) && !Buffer.isBuffer(reference) && reference.length === axis.length
+      ? { axis, unit, values: reference as Vector }
+      : reference;
+  return calibrator(spec)(values, { white: beside(references.white), dark: beside(references.dark) });
 }
 
 function featureValues(spec: FeaturesSpec, given: FeatureValues): Float64Array {
   const { columns } = spec;
-  const cells: ArrayLike<unknown> = isList(given) ? given : columns.map((column) => given[column]);
+  if (typeof given !== 'object') fail('BAD_CELL', `expected an array or an object of ${listed(columns)}`);
+  const cells: ArrayLike<unknown> = isList(given) ? given : columns.map((column) => cellNamed(given, column));
   const values = Float64Array.from(cells, (cell, column) => encodeCell(spec, column, cell));
   if (values.length !== columns.length)
     fail('INVALID_INPUT', `expected ${columns.length} values (${listed(columns)}), and there are ${values.length}`);
   const bad = values.findIndex((value) => !Number.isFinite(value));
-  return bad < 0 ? values : fail('BAD_CELL', `"${columns[bad]}" is missing or not a number`);
+  if (bad < 0) return values;
+  const cell = typeof cells[bad] === 'string' ? `the text "${cells[bad].slice(0, 40)}"` : String(cells[bad]);
+  const names = isList(given) ? '' : `; the sample has ${listed(Object.keys(given)) || 'no field'}`;
+  const problem = cells[bad] === undefined ? `missing${names}` : `${cell}, not a number`;
+  return fail('BAD_CELL', `"${columns[bad]}" is ${problem}`);
+}
+
+/** In any case, as in a table. */
+function cellNamed(cells: Record<string, unknown>, column: string): unknown {
+  const name = column in cells ? column : Object.keys(cells).find((name) => folded(name) === folded(column));
+  return name === undefined ? undefined : cells[name];
 }
 
 export function conformDataset(specs: InputSpec[], { samples }: Dataset): Samples {

@@ -31,14 +31,15 @@ const STANDARDIZE: Configured = { step: 'standardize' };
 const SNV: Configured = { step: 'snv' };
 const LINEAR: Configured[] = [{ step: 'lda' }, { step: 'ridge' }];
 
-function kernelModels({ size, target }: DataShape): Configured[] {
+/** On a few columns, a smaller penalty swings wildly just past the training range, too near it to be an outlier. */
+const FEATURE_PENALTIES = [1, 0.1, 0.01];
+
+function kernelModels({ size, target }: DataShape, inputs: readonly InputSpec[]): Configured[] {
   if (size < ROWS_PER_CLASS_FOR_KERNELS * (target?.classes.length ?? 0)) return [];
   if (size > VERY_MANY_ROWS) return [{ step: 'svm', c: [1, 8, 64], gammaScale: [0.06, 0.5] }];
-  return [
-    size > MANY_ROWS
-      ? { step: 'kernel-ridge', penalty: [0.3, 0.01, 3e-4], gammaScale: [0.02, 0.1, 0.5] }
-      : { step: 'kernel-ridge' },
-  ];
+  const grid = size > MANY_ROWS ? { penalty: [0.3, 0.01, 3e-4], gammaScale: [0.02, 0.1, 0.5] } : {};
+  const areFeatures = inputs.every(({ kind }) => kind === 'features');
+  return [{ step: 'kernel-ridge', ...grid, ...(areFeatures && { penalty: FEATURE_PENALTIES }) }];
 }
 
 /** First and second derivatives over a narrow and a wide window, each in proportion to the number of bands. */
@@ -78,7 +79,7 @@ function preparations(spec: InputSpec, shape: DataShape): Configured[][] {
 function membersFor(spec: InputSpec, shape: DataShape): Pipeline[] {
   const each = (steps: Configured[], estimators: Configured[]): Pipeline[] =>
     estimators.map((estimator) => ({ branches: [{ input: spec.name, steps }], estimator }));
-  const kernels = kernelModels(shape);
+  const kernels = kernelModels(shape, [spec]);
   return preparations(spec, shape).flatMap((steps, rank) => {
     if (spec.kind === 'photo')
       return each(rank > 0 ? steps : [...steps, { step: 'decorrelate' }], [...LINEAR, PHOTO_SVM_GRID]);
@@ -117,7 +118,7 @@ function fusedMembers(shape: DataShape): Pipeline[] {
           steps: [...steps.filter(({ step }) => step !== 'spearman'), { step: 'standardize', scale: 'both' }],
         };
       });
-      return [...LINEAR, ...kernelModels(shape)].map((estimator) => ({ branches, estimator }));
+      return [...LINEAR, ...kernelModels(shape, team)].map((estimator) => ({ branches, estimator }));
     });
   });
 }

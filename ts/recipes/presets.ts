@@ -43,7 +43,7 @@ export const PRESETS: readonly Recipe[] = [
   {
     name: 'nlda-boost',
     description: 'Spectra, for classes: MSC, null-space LDA and boosted trees (the lettuce paper).',
-    branches: [{ input: 'spectrum', steps: [{ step: 'msc' }, { step: 'nlda' }] }],
+    branches: [{ input: 'spectrum', steps: [{ step: 'msc' }, { step: 'nlda', axes: 'validated' }] }],
     estimator: { step: 'boost' },
   },
   {
