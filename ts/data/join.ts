@@ -115,14 +115,15 @@ function chooseLeader(stacks: Stack[], options: CheckedTableOptions): Stack {
     return id === undefined ? [] : [{ stack, text: `${nameOf(stack)} repeats "${id}"` }];
   };
   // The first is often far the longest, and leads whether it repeats ids or not.
-  if (stacks.every((stack) => stack === first || repeatIn(stack).length === 0)) return first;
-  const repeats = stacks.flatMap(repeatIn);
+  const elsewhere = stacks.map((stack) => (stack === first ? [] : repeatIn(stack)));
+  if (elsewhere.flat().length === 0) return first;
+  const repeats = stacks.flatMap((stack, index) => (stack === first ? repeatIn(first) : elsewhere[index]));
   if (repeats.length > 1)
     fail(
       'BAD_TABLE',
       `only one of the tables to join may repeat an id, but ${repeats.map(({ text }) => text).join(' and ')}`,
     );
-  return repeats[0]?.stack ?? first;
+  return repeats[0].stack;
 }
 
 /** One sample for each row of the leading table, in its order, then one with a fault for each id that it lacks. */

@@ -49,9 +49,8 @@ export interface CapturedSample {
 
 /** The values may be the caller's own arrays, and so must be packed before the caller runs again. */
 export function borrowSample(specs: InputSpec[], sample: Sample, position: number): CapturedSample {
-  const captured: CapturedSample = { id: '', values: [] };
+  const captured: CapturedSample = { id: `${position}`, values: [] };
   try {
-    captured.id = `${position}`;
     const id = sample?.id ?? (typeof sample?.photo === 'string' ? sample.photo : sample?.cube);
     if (id !== undefined && id !== null) captured.id = String(id);
     captured.values = specs.map((spec, index) => {

@@ -1,7 +1,7 @@
 // Models whose batches take less time to score than to copy to a worker.
-import { widthOf } from '../data/inputs.js';
 import { isAffine } from '../steps/registry.js';
 import { sum } from '../support/lists.js';
+import { valuesPerRow } from './batch-size.js';
 import type { ModelContent } from './fitted.js';
 
 /** Besides the affine steps, these take a pass or two over each row. */
@@ -19,8 +19,7 @@ function weightsIn(state: unknown): number {
 export function isLight({ inputs, nodes, members, domains = [] }: ModelContent, batchRows: number): boolean {
   const steps = [...nodes.filter((node) => 'step' in node), ...members.map(({ estimator }) => estimator)];
   if (!steps.every(({ step }) => isAffine(step) || QUICK_STEPS.includes(step))) return false;
-  const width = sum(inputs.map((spec) => (spec.kind === 'photo' ? 0 : widthOf(spec))));
   const weights = weightsIn([steps.map(({ state }) => state), domains.map(({ subspace }) => subspace)]);
   const passes = sum(steps.map(({ state }) => PASS + TAP * ((state as { window?: number }).window ?? 0)));
-  return batchRows * (weights + passes * width) <= MOST_MULTIPLICATIONS;
+  return batchRows * (weights + passes * valuesPerRow(inputs)) <= MOST_MULTIPLICATIONS;
 }

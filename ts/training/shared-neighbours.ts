@@ -5,7 +5,7 @@ import { spreadOver } from '../support/spread.js';
 
 const SCANS = { fewest: 3, most: 10 };
 const FEWEST_CLUSTERS = 8;
-/** The mean share of neighbours in common. Independent rows stay under 0.8, in any number of dimensions. */
+/** The mean share of neighbours in common. Independent spectra, real and simulated, stay under 0.8. */
 const AGREED = 0.88;
 const LINKED = 0.6;
 const JUDGED_ROWS = 400;

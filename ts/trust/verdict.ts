@@ -1,5 +1,4 @@
 // How far to trust one answer.
-import { shortRowOf } from '../kernels/matrix.js';
 import type { ModelContent } from '../model/fitted.js';
 import type { ScoredBatch } from '../model/prediction.js';
 import { argmax } from '../support/lists.js';
@@ -16,12 +15,12 @@ export interface Verdict {
   grades?: number[];
 }
 
-/** For a row without a fault. */
+/** For a row without a fault, and its answer. */
 export function verdictOf(
   model: ModelContent,
-  { answers, doubts, averaged }: ScoredBatch,
+  { doubts, averaged }: ScoredBatch,
   row: number,
-  answer: number[] = shortRowOf(answers, row),
+  answer: number[],
 ): Verdict {
   const { margin, threshold } = boundsFor(model, averaged?.[row] ?? 1);
   const grades = threshold === undefined ? undefined : gradeSet(answer, threshold);
