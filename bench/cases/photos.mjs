@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { backboneGraph } from '../../dist/backbones/built-in.js';
 import { backbone } from '../../dist/backbones/catalogue.js';
 import { weightsPath } from '../../dist/backbones/weights.js';
-import { Photo } from '../../dist/data/photo.js';
+import { Photo } from '../../dist/data/photo/photo.js';
 import { photoFeatures, segment } from '../../dist/kernels/index.js';
 import { assertClose, CLI, time, timeProcess, withPeakMemory } from '../measure.mjs';
 import { newSamples, study, studyModel } from '../models.mjs';

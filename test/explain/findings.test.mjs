@@ -1,7 +1,7 @@
 // Explanations must point at what was planted, or at what chemistry knows.
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { loadSharp } from '../../dist/data/photo.js';
+import { loadSharp } from '../../dist/data/photo/sharp.js';
 import { createDataset, readDataset, train } from '../../dist/index.js';
 import { argmax, range } from '../../dist/support/lists.js';
 import { normal, seeded } from '../../dist/support/random.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { photosOf } from '../../dist/data/frame.js';
-import { Photo } from '../../dist/data/photo.js';
+import { Photo } from '../../dist/data/photo/photo.js';
 import { range } from '../../dist/support/lists.js';
 import { expectClose, expectError, fixture, ROOT } from '../support/helpers.mjs';
 import { context, run } from '../support/steps.mjs';

@@ -1,7 +1,7 @@
 // A map as a PNG with its legend.
 import { escape as escapeMarkup } from 'html-escaper';
 import type { CreateRaw } from 'sharp';
-import { loadSharp } from '../data/photo.js';
+import { loadSharp } from '../data/photo/sharp.js';
 import type { Outcome } from '../data/target.js';
 import { quantile, range, sum } from '../support/lists.js';
 import { percent, short } from '../support/numbers.js';

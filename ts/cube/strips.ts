@@ -3,7 +3,7 @@ import { type Cube, pixelsOf } from '../data/cube/cube.js';
 import { INVALID, type Patches, PIXEL_STATES } from '../data/cube/source.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { type Matrix, stackRows } from '../kernels/matrix.js';
-import { keepFreedPages } from '../kernels/memory.js';
+import { expectLargeArrays } from '../kernels/memory.js';
 import { groupMeans, probabilities } from '../model/combine.js';
 import type { Scorer } from '../model/fitted.js';
 import type { LinearForm } from '../model/linear-form.js';
@@ -60,7 +60,7 @@ export interface MappedStrip {
 export async function mapStrip({ model, spec, cube, strip, segmenting, folded }: StripTask): Promise<MappedStrip> {
   const [{ samples }, bands, width] = [cube.header.layout, spec.axis.length, model.classes || 1];
   const size = strip.count * samples;
-  keepFreedPages();
+  expectLargeArrays();
   const [values, totals] = [new Float32Array(size).fill(Number.NaN), new Float64Array(width)];
   const counts = PIXEL_STATES.map(() => 0);
 

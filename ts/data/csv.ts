@@ -1,5 +1,5 @@
 import { toArray } from '../kernels/matrix.js';
-import { keepFreedPages } from '../kernels/memory.js';
+import { expectLargeArrays } from '../kernels/memory.js';
 import { callNative, native, TableReader } from '../native/addon.js';
 import type { PackedBatch, Sheet } from '../native/binding.js';
 import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
@@ -59,7 +59,7 @@ export class CsvFile {
   constructor(path: string, known: string[] = ['id'], samples?: 'rows' | 'columns') {
     this.path = path;
     this.#known = known;
-    keepFreedPages();
+    expectLargeArrays();
     this.#source = this.#sourceOf(path);
     this.#first = this.#using(known, (reader) => reader);
     this.header = this.#first.header();

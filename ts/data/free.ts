@@ -1,6 +1,6 @@
 // Left to itself, V8 frees batches with a full collection for every 64 MB, which takes longer than scoring them.
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
-import { keepFreedPages } from '../kernels/memory.js';
+import { expectLargeArrays } from '../kernels/memory.js';
 import type { Frame } from './frame.js';
 import type { Samples } from './samples.js';
 
@@ -16,7 +16,7 @@ function free(buffer: ArrayBuffer): void {
   if (!closed) {
     closed = new MessageChannel().port1;
     closed.close();
-    keepFreedPages();
+    expectLargeArrays();
   }
   closed.postMessage(null, [buffer]);
 }

@@ -1,7 +1,8 @@
 // A simulated study of meat freshness: each sample has a spectrum and a photo, and each tells part of its grade.
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { loadSharp, type Size } from '../data/photo.js';
+import type { Size } from '../data/photo/geometry.js';
+import { loadSharp } from '../data/photo/sharp.js';
 import { csvLine } from '../support/csv-text.js';
 import { writeWhole } from '../support/files.js';
 import { range } from '../support/lists.js';

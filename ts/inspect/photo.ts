@@ -1,5 +1,6 @@
-import { loadSharp, Photo, PREVIEW_SIDE } from '../data/photo.js';
-import { TRAITS, traitsOf } from '../data/photo-traits.js';
+import { Photo, PREVIEW_SIDE } from '../data/photo/photo.js';
+import { loadSharp } from '../data/photo/sharp.js';
+import { TRAITS, traitsOf } from '../data/photo/traits.js';
 import { segment } from '../kernels/photos.js';
 import { range } from '../support/lists.js';
 import type { Inspection } from './inspection.js';
@@ -10,7 +11,7 @@ const [DARK, BRIGHT] = [20, 245];
 
 export async function inspectPhoto(path: string): Promise<Inspection> {
   const photo = await Photo.open(path);
-  const { format, orientation, space = 'srgb', hasAlpha, hasProfile } = photo.stored;
+  const { format, orientation, space = 'srgb', hasAlpha, profile } = photo.stored;
   const { width, height } = photo.size;
   const preview = await photo.preview(Math.min(PREVIEW_SIDE, photo.longSide));
   const { channels } = await loadSharp()(preview.rgb, {
@@ -25,8 +26,7 @@ export async function inspectPhoto(path: string): Promise<Inspection> {
       ? `a subject fills ${Math.round(100 * share)}% of the frame, on a ${darkBackdrop ? 'dark' : 'light'} backdrop`
       : 'no subject stands out from a backdrop, so the whole frame would be used',
   ];
-  if (hasProfile || space !== 'srgb')
-    notes.push(`converted to 8-bit sRGB from ${hasProfile ? 'its colour profile' : space}`);
+  if (profile || space !== 'srgb') notes.push(`converted to 8-bit sRGB from ${profile ? 'its colour profile' : space}`);
   if (hasAlpha) notes.push('transparency becomes black');
   const warnings = traitsOf(preview).flatMap((trait) => (trait === 'darkCorners' ? [] : `the photo ${TRAITS[trait]}`));
   if (photo.longSide < SMALL_SIDE) warnings.push('the photo is too small to show much texture');

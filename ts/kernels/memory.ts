@@ -9,18 +9,22 @@ export interface ArrayType<Values> {
   BYTES_PER_ELEMENT: number;
 }
 
-let keepsPages = false;
+let isTuned = false;
 
-/** For work that makes and drops many large arrays. */
-export function keepFreedPages(): void {
-  if (!keepsPages) native.keepFreedPages();
-  keepsPages = true;
+/** For work that makes and drops many large arrays. Both settings are the whole process's. */
+export function expectLargeArrays(): void {
+  if (isTuned) return;
+  isTuned = true;
+  native.keepFreedPages();
+  // V8 would free dead arrays on another thread and meanwhile count them as live, which starts a full collection for
+  // every few dozen MB.
+  process.getBuiltinModule('node:v8').setFlagsFromString('--no-concurrent-array-buffer-sweeping');
 }
 
 /** An array that its caller fills whole, so zeroing it first would be a wasted pass. */
 export function unwritten<Values>(Type: ArrayType<Values>, length: number): Values {
   const size = length * Type.BYTES_PER_ELEMENT;
-  if (size >= MAPPED_BYTES) keepFreedPages();
+  if (size >= MAPPED_BYTES) expectLargeArrays();
   const bytes = Buffer.allocUnsafeSlow(size);
   if (size >= LARGE_BYTES) native.preferHugePages(bytes);
   return new Type(bytes.buffer);

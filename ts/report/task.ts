@@ -1,6 +1,6 @@
 // A worker's part of a report: what needs photos, networks or seconds of arithmetic.
 import type { Frame, Table } from '../data/frame.js';
-import { loadSharp } from '../data/photo.js';
+import { loadSharp } from '../data/photo/sharp.js';
 import { featuresOf } from '../explain/game.js';
 import { applyLinear, pca, projectionOf } from '../kernels/linear.js';
 import { type Matrix, rowOf } from '../kernels/matrix.js';

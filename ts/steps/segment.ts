@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { PhotoSource } from '../data/frame.js';
-import { Photo, PREVIEW_SIDE } from '../data/photo.js';
-import { TRAITS, type Trait, traitsOf } from '../data/photo-traits.js';
+import { Photo, PREVIEW_SIDE } from '../data/photo/photo.js';
+import { TRAITS, type Trait, traitsOf } from '../data/photo/traits.js';
 import { segment as findSubject, type Pixels, type Segmentation, type Subject } from '../kernels/photos.js';
 import { shielded } from '../native/exit-guard.js';
 import { fail, SpectrogradeError } from '../support/errors.js';

@@ -3,7 +3,7 @@ use crate::run;
 use napi::{Result, bindgen_prelude as js};
 use napi_derive::napi;
 use sg_core::ensure;
-use sg_vision::{Photo, features, segment, shape};
+use sg_vision::{Photo, features, reduce, segment, shape};
 
 #[napi(object, object_to_js = false)]
 pub struct Pixels {
@@ -71,6 +71,32 @@ pub fn photo_features(photo: Pixels, mask: &[u8], names: Vec<String>) -> Result<
 #[napi(catch_unwind)]
 pub fn halve(photo: Pixels, mask: &[u8], mut rgb: js::Uint8Array, mut inside: js::Uint8Array) -> Result<()> {
     run(|| sg_vision::halve::halve(photo.view()?, mask, writable!(rgb), writable!(inside)))
+}
+
+#[napi(object, object_to_js = false)]
+pub struct ReducedAxis {
+    pub ratio: f64,
+    pub given: u32,
+    pub start: u32,
+    pub length: u32,
+}
+
+#[napi(catch_unwind)]
+pub fn reduce(
+    photo: Pixels,
+    across: ReducedAxis,
+    down: ReducedAxis,
+    is_linear: bool,
+    mut out: js::Uint8Array,
+) -> Result<()> {
+    let [across, down] = [across, down].map(|ReducedAxis { ratio, given, start, length }| reduce::Axis {
+        ratio,
+        given: given as usize,
+        start: start as usize,
+        length: length as usize,
+    });
+    let kernel = if is_linear { reduce::Kernel::Linear } else { reduce::Kernel::Lanczos };
+    run(|| reduce::reduce(photo.view()?, across, down, kernel, writable!(out)))
 }
 
 #[napi(catch_unwind)]

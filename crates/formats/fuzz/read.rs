@@ -13,8 +13,10 @@ use std::io::Cursor;
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     if file.starts_with(b"PK") {
         let _ = workbook::read(file, None);
-    } else if let Some((_, marks)) = jpeg::outline(file) {
-        let _ = jpeg::crop(file, &marks, jpeg::Area { left: 40, top: 20, width: 30, height: 50 });
+    } else if file.starts_with(&[0xFF, 0xD8]) {
+        let (area, mut rgb) = (jpeg::Area { left: 3, top: 2, width: 9, height: 10 }, [0; 270]);
+        let marks = jpeg::decode(file, 8, area, &[], &mut rgb).unwrap_or_default();
+        [1, 2, 4].into_iter().for_each(|shrink| drop(jpeg::decode(file, shrink, area, &marks, &mut rgb)));
     } else if spectra::recognise(file).is_some() {
         for spectrum in spectra::read(file).into_iter().flat_map(|found| found.spectra) {
             assert_eq!(spectrum.axis.len(), spectrum.values.len());

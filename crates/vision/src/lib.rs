@@ -8,6 +8,7 @@ pub mod halve;
 mod lbp;
 pub mod mask;
 pub mod patch;
+pub mod reduce;
 pub mod regions;
 pub mod segment;
 pub mod shape;

@@ -5,7 +5,7 @@ import { readBytes } from '../../support/files.js';
 import { range } from '../../support/lists.js';
 import { listed } from '../../support/text.js';
 import { isCubeFile } from '../file-kind.js';
-import { loadSharp } from '../photo.js';
+import { loadSharp } from '../photo/sharp.js';
 import { type CubeHeader, readCubeHeader } from './header.js';
 import { NO_LIMITS } from './masks.js';
 import { withIndicesAsGreys } from './palette.js';

@@ -2,7 +2,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { z } from 'zod';
 import type { Frame, PhotoSource } from '../../data/frame.js';
-import { Photo } from '../../data/photo.js';
+import { Photo } from '../../data/photo/photo.js';
 import type { RowFaults } from '../../steps/step.js';
 import { checked } from '../../support/checked.js';
 import { type Attempt, attempt, fail } from '../../support/errors.js';

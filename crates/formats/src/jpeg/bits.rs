@@ -1,7 +1,5 @@
 //! Bits, the highest first.
 
-use std::ops::Range;
-
 /// Past the end there are zeros.
 #[inline(always)]
 fn word(bytes: &[u8], at: usize) -> u64 {
@@ -49,40 +47,12 @@ impl<'a> Reader<'a> {
         self.buffer <<= length;
         self.count -= length;
     }
-}
 
-#[derive(Default)]
-pub struct Writer {
-    bytes: Vec<u8>,
-    buffer: u64,
-    count: u32,
-}
-
-impl Writer {
-    /// Up to 32 bits.
+    /// A number of `size` bits, which is negative if the first is 0.
     #[inline(always)]
-    pub fn put(&mut self, bits: u32, length: u32) {
-        self.buffer = self.buffer << length | u64::from(bits);
-        self.count += length;
-        if self.count >= 32 {
-            self.count -= 32;
-            self.bytes.extend_from_slice(&((self.buffer >> self.count) as u32).to_be_bytes());
-        }
-    }
-
-    #[inline(always)]
-    pub fn copy(&mut self, bytes: &[u8], bits: Range<usize>) {
-        for position in bits.clone().step_by(32) {
-            let length = (bits.end - position).min(32) as u32;
-            self.put((word(bytes, position / 8) << (position % 8) >> (64 - length)) as u32, length);
-        }
-    }
-
-    /// The last byte is filled with ones.
-    pub fn finish(mut self) -> Vec<u8> {
-        let length = self.bytes.len() + self.count.div_ceil(8) as usize;
-        self.put(u32::MAX, 32);
-        self.bytes.truncate(length);
-        self.bytes
+    pub fn signed(&mut self, size: u32) -> i32 {
+        let (bits, negative) = (self.peek(size) as i32, !(self.buffer as i64 >> 63) as i32);
+        self.skip(size);
+        bits + (negative & (1 - (1 << size)))
     }
 }

@@ -1,9 +1,9 @@
-//! The segments of a baseline JPEG with one interleaved scan (ITU-T T.81).
+//! The segments of a baseline JPEG with one interleaved scan of luma and two chromas (ITU-T T.81).
 
-use super::huffman::{DIFFERENCES, Table};
+use super::huffman::Table;
 use memchr::memchr;
 
-pub const MOST_COMPONENTS: usize = 3;
+pub const COMPONENTS: usize = 3;
 /// So that a position in bits fits a mark.
 const MOST_BYTES: usize = 1 << 27;
 const MOST_TABLES: usize = 16;
@@ -15,17 +15,22 @@ const END: u8 = 0xD9;
 const SCAN: u8 = 0xDA;
 const QUANTIZATION: u8 = 0xDB;
 const INTERVAL: u8 = 0xDD;
+const ADOBE: u8 = 0xEE;
+/// An Adobe segment's name for luma and chromas.
+const YCC: u8 = 1;
 
 pub struct Component {
-    /// In each unit.
-    pub blocks: usize,
-    pub is_full_size: bool,
+    /// Its blocks in each unit.
+    pub across: usize,
+    pub down: usize,
+    /// What each coefficient is multiplied by, in the zigzag's order.
+    pub steps: [u8; 64],
     pub means: Table,
     pub details: Table,
 }
 
 #[derive(Default)]
-pub struct Frame<'a> {
+pub struct Frame {
     pub width: usize,
     pub height: usize,
     pub unit_width: usize,
@@ -36,25 +41,23 @@ pub struct Frame<'a> {
     /// The entropy code without its stuffed bytes and markers, and where each interval ends in it.
     pub code: Vec<u8>,
     pub ends: Vec<usize>,
-    before_scan: &'a [u8],
-    scan_header: &'a [u8],
-    size_at: usize,
 }
 
 fn number(bytes: &[u8], at: usize) -> Option<usize> {
     Some(u16::from_be_bytes(*bytes.get(at..)?.first_chunk()?).into())
 }
 
-impl<'a> Frame<'a> {
-    pub fn parse(jpeg: &'a [u8]) -> Option<Self> {
+impl Frame {
+    pub fn parse(jpeg: &[u8]) -> Option<Self> {
         let (mut frame, mut tables, mut sampling) = (Self::default(), Vec::new(), &[][..]);
+        let mut steps = [None; 4];
         let mut at = (jpeg.starts_with(&[0xFF, 0xD8]) && jpeg.len() < MOST_BYTES).then_some(2)?;
         loop {
             let end = at + 2 + number(jpeg, at + 2)?;
             let mut body = jpeg.get(at + 4..end)?;
             match jpeg[at..at + 2] {
                 [0xFF, BASELINE] if body.first() == Some(&8) && sampling.is_empty() => {
-                    (frame.height, frame.width, frame.size_at) = (number(body, 1)?, number(body, 3)?, at + 5);
+                    (frame.height, frame.width) = (number(body, 1)?, number(body, 3)?);
                     sampling = body.get(6..)?.as_chunks::<3>().0;
                 }
                 [0xFF, HUFFMAN] => {
@@ -67,38 +70,49 @@ impl<'a> Frame<'a> {
                     }
                     body.is_empty().then_some(())?;
                 }
+                [0xFF, QUANTIZATION] => {
+                    let (named, []) = body.as_chunks::<65>() else { return None };
+                    for [name, table @ ..] in named {
+                        *steps.get_mut(usize::from(*name))? = Some(*table);
+                    }
+                }
                 [0xFF, INTERVAL] => frame.interval = number(body, 0)?,
                 [0xFF, SCAN] => {
-                    (frame.before_scan, frame.scan_header) = (&jpeg[..at], &jpeg[at..end]);
-                    frame.read_components(body, sampling, &tables)?;
+                    frame.read_components(body, sampling, &tables, &steps)?;
                     frame.read_code(&jpeg[end..])?;
                     return Some(frame);
                 }
-                [0xFF, QUANTIZATION | 0xE0..=0xFE] => {}
+                [0xFF, ADOBE] if body.get(11) != Some(&YCC) => return None,
+                [0xFF, 0xE0..=0xEF | 0xFE] => {}
                 _ => return None,
             }
             at = end;
         }
     }
 
-    fn read_components(&mut self, scan: &[u8], sampling: &[[u8; 3]], tables: &[(u8, Table)]) -> Option<()> {
-        let [3, selectors @ .., 0, 63, 0] = scan else { return None };
+    fn read_components(
+        &mut self,
+        scan: &[u8],
+        sampling: &[[u8; 3]],
+        tables: &[(u8, Table)],
+        steps: &[Option<[u8; 64]>],
+    ) -> Option<()> {
+        // 4:4:4, 4:2:2 or 4:2:0.
+        let [[1, 0x11 | 0x21 | 0x22, _], [2, 0x11, _], [3, 0x11, _]] = sampling else { return None };
+        let &[3, 1, luma, 2, blue, 3, red, 0, 63, 0] = scan else { return None };
         let table = |name: u8| tables.iter().rfind(|(own, _)| *own == name).map(|(_, table)| table.clone());
-        let factors = |[_, both, _]: &[u8; 3]| (usize::from(both >> 4), usize::from(both & 15));
-        let full = factors(sampling.first()?);
-        (self.unit_width, self.unit_height) = (8 * full.0, 8 * full.1);
-        for (component, &[id, names]) in sampling.iter().zip(selectors.as_chunks::<2>().0) {
-            let (across, down) = factors(component);
-            (id == component[0] && (1..=full.0).contains(&across) && (1..=full.1).contains(&down)).then_some(())?;
-            let (means, details) = (table(names >> 4)?, table(0x10 | names & 15)?);
+        for (&[_, blocks, name], names) in sampling.iter().zip([luma, blue, red]) {
             self.components.push(Component {
-                blocks: across * down,
-                is_full_size: (across, down) == full,
-                means,
-                details,
+                across: (blocks >> 4).into(),
+                down: (blocks & 15).into(),
+                steps: (*steps.get(usize::from(name))?)?,
+                means: table(names >> 4)?,
+                details: table(0x10 | names & 15)?,
             });
         }
-        (sampling.len() == MOST_COMPONENTS && self.components.len() == MOST_COMPONENTS).then_some(())
+        (self.unit_width, self.unit_height) = (8 * self.components[0].across, 8 * self.components[0].down);
+        // libjpeg does not interpolate the chromas of a sliver.
+        (self.width > self.unit_width).then_some(())
     }
 
     fn read_code(&mut self, mut rest: &[u8]) -> Option<()> {
@@ -125,23 +139,5 @@ impl<'a> Frame<'a> {
 
     pub fn down(&self) -> usize {
         self.height.div_ceil(self.unit_height)
-    }
-
-    /// A file with the same tables and metadata, and `code` as its scan.
-    pub fn file(&self, width: usize, height: usize, code: &[u8]) -> Vec<u8> {
-        let mut file = self.before_scan.to_vec();
-        let size = [height, width].map(|side| (side as u16).to_be_bytes());
-        file[self.size_at..][..4].copy_from_slice(size.as_flattened());
-        // A later segment replaces an earlier one.
-        for name in 0..4 {
-            file.extend([0xFF, HUFFMAN, 0, 3 + DIFFERENCES.len() as u8, name].into_iter().chain(DIFFERENCES));
-        }
-        file.extend([0xFF, INTERVAL, 0, 4, 0, 0].iter().chain(self.scan_header));
-        for run in code.split_inclusive(|&byte| byte == 0xFF) {
-            file.extend_from_slice(run);
-            file.extend(run.ends_with(&[0xFF]).then_some(0));
-        }
-        file.extend([0xFF, END]);
-        file
     }
 }

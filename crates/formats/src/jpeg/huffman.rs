@@ -1,16 +1,13 @@
 //! The codes of a block: the difference of its mean from the last, then runs of zeros and the sizes of its details.
 
-use super::bits::{Reader, Writer};
+use super::bits::Reader;
+use std::cell::OnceCell;
 
 const WINDOW: u32 = 12;
 const LONGEST: u32 = 16;
 const COEFFICIENTS: u8 = 64;
-const END_OF_BLOCK: u8 = 0;
 const SIXTEEN_ZEROS: u8 = 0xF0;
 const DIFFERENCE_SIZES: u32 = 12;
-/// What `write_difference` codes by, as a DHT segment has it: four bits for each size.
-pub const DIFFERENCES: [u8; 28] =
-    [0, 0, 0, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
 
 #[derive(Clone, Copy, Default)]
 struct Code {
@@ -44,13 +41,12 @@ struct Stride {
 pub struct Table {
     short: Box<[Code; 1 << WINDOW]>,
     long: Vec<(u32, Code)>,
-    strides: Box<[Stride; 1 << WINDOW]>,
-    pub end_of_block: Option<(u32, u32)>,
+    strides: OnceCell<Box<[Stride; 1 << WINDOW]>>,
 }
 
 impl Table {
     pub fn new(counts: &[u8], symbols: &[u8]) -> Option<Self> {
-        let (mut short, mut long, mut end_of_block) = (Box::new([Code::default(); 1 << WINDOW]), Vec::new(), None);
+        let (mut short, mut long) = (Box::new([Code::default(); 1 << WINDOW]), Vec::new());
         let (mut bits, mut symbols) = (0u32, symbols.iter());
         for (length, &count) in (1..=LONGEST).zip(counts) {
             for &symbol in symbols.by_ref().take(count.into()) {
@@ -59,13 +55,11 @@ impl Table {
                     Some(spare) => short.get_mut((bits << spare) as usize..((bits + 1) << spare) as usize)?.fill(code),
                     None => long.push((bits, code)),
                 }
-                end_of_block = end_of_block.or((symbol == END_OF_BLOCK).then_some((bits, length)));
                 bits += 1;
             }
             bits = (bits < 1 << length).then_some(bits << 1)?;
         }
-        let strides = Box::new(std::array::from_fn(|window| stride(&short, window)));
-        Some(Self { short, long, strides, end_of_block })
+        Some(Self { short, long, strides: OnceCell::new() })
     }
 
     #[inline(always)]
@@ -86,17 +80,32 @@ impl Table {
         let Code { length, symbol: size } =
             self.code(reader).filter(|code| u32::from(code.symbol) < DIFFERENCE_SIZES)?;
         reader.skip(length.into());
-        let bits = reader.peek(size.into()) as i32;
-        reader.skip(size.into());
+        let difference = reader.signed(size.into());
         reader.refill();
-        Some(if 2 * bits < 1 << size { bits + 1 - (1 << size) } else { bits })
+        Some(difference)
+    }
+
+    /// Gives `take` each detail's place in the zigzag, and its value.
+    #[inline(always)]
+    pub fn read_block(&self, reader: &mut Reader, mut take: impl FnMut(usize, i32)) -> Option<()> {
+        let mut passed = 1;
+        while passed < COEFFICIENTS {
+            let code = self.code(reader)?;
+            reader.skip(code.length.into());
+            let Some(advance) = code.advance() else { return Some(()) };
+            passed += advance;
+            take(usize::from((passed - 1) % COEFFICIENTS), reader.signed((code.symbol & 15).into()));
+            reader.refill();
+        }
+        (passed == COEFFICIENTS).then_some(())
     }
 
     #[inline(always)]
     pub fn skip_block(&self, reader: &mut Reader) -> Option<()> {
+        let strides = self.strides.get_or_init(|| Box::new(std::array::from_fn(|window| stride(&self.short, window))));
         let mut passed = 1;
         while passed < COEFFICIENTS {
-            let Stride { bits, advance, ends } = self.strides[reader.peek(WINDOW) as usize];
+            let Stride { bits, advance, ends } = strides[reader.peek(WINDOW) as usize];
             // A stride must not run past the last coefficient, after which the next block starts with no mark.
             let (bits, advance) = if passed + advance < COEFFICIENTS {
                 (bits, (!ends).then_some(advance))
@@ -125,12 +134,4 @@ fn stride(short: &[Code; 1 << WINDOW], window: usize) -> Stride {
         stride.ends = code.advance().is_none();
     }
     if stride.bits > 0 { stride } else { Stride { advance: COEFFICIENTS, ..stride } }
-}
-
-#[inline(always)]
-pub fn write_difference(writer: &mut Writer, difference: i32) -> Option<()> {
-    let size = Some(32 - difference.unsigned_abs().leading_zeros()).filter(|&size| size < DIFFERENCE_SIZES)?;
-    let bits = (difference + (difference >> 31)) as u32 & ((1 << size) - 1);
-    writer.put(size << size | bits, 4 + size);
-    Some(())
 }

@@ -1,19 +1,25 @@
-//! Smaller JPEGs that decode to exactly what a large one gives at an eighth of its size, or in a rectangle.
+//! A rectangle of a JPEG, at its own size or at a half, a quarter or an eighth: the same pixels that libjpeg gives.
 //!
-//! A decoder spends most of its time on the entropy code, all of which it must read for either. Here the code is skimmed
-//! once, and only the wanted parts are copied. Anything unusual or damaged gives `None`, and is left to the decoder.
+//! A general decoder reads the whole entropy code for each view of a photo, which is most of its time. Here the first
+//! view marks where each unit starts, and later ones read only their own. Anything unusual or damaged gives `None`.
 
 mod bits;
+mod block;
 mod frame;
 mod huffman;
+mod planes;
 
-use bits::{Reader, Writer};
-use frame::{Frame, MOST_COMPONENTS};
+use bits::Reader;
+use block::{Columns, Transform, flat_level};
+use frame::{COMPONENTS, Frame};
+use multiversion::multiversion;
+use planes::{Plane, Widening};
+use std::{array::from_fn, ops::Range};
 
 /// Where a minimum coded unit starts, in bits, and then the mean level of each component's last block.
-pub type Mark = [i32; 1 + MOST_COMPONENTS];
+pub type Mark = [i32; 1 + COMPONENTS];
 
-/// In pixels.
+/// In pixels, after shrinking.
 #[derive(Clone, Copy)]
 pub struct Area {
     pub left: usize,
@@ -22,87 +28,137 @@ pub struct Area {
     pub height: usize,
 }
 
-/// The photo with only the mean of each full-resolution block, and the mark of each unit.
-pub fn outline(jpeg: &[u8]) -> Option<(Vec<u8>, Vec<Mark>)> {
+/// Fills `rgb`. Without `marks` it checks the whole code, and gives them.
+pub fn decode(jpeg: &[u8], shrink: usize, area: Area, marks: &[Mark], rgb: &mut [u8]) -> Option<Vec<Mark>> {
     let frame = Frame::parse(jpeg)?;
-    let (mut copy, mut marks) = (Copier::new(&frame, false), Vec::new());
-    for unit in 0..frame.across() * frame.down() {
-        marks.push(copy.mark());
-        copy.unit(unit)?;
-    }
-    let is_whole = copy.reader.position().div_ceil(8) == *frame.ends.last()?;
-    is_whole.then(|| (frame.file(frame.width, frame.height, &copy.writer.finish()), marks))
-}
+    let fits = |start: usize, length: usize, side: usize| length > 0 && start + length <= side / shrink;
+    let is_sound = matches!(shrink, 1 | 2 | 4 | 8)
+        && fits(area.left, area.width, frame.width)
+        && fits(area.top, area.height, frame.height)
+        && rgb.len() == 3 * area.width * area.height
+        // A unit takes at least a bit for each of its six or more codes.
+        && 6 * frame.across() * frame.down() <= 8 * frame.code.len();
+    is_sound.then_some(())?;
 
-/// The units around `area`, and where they start. One more on each side keeps the colours as they are upsampled in the whole.
-pub fn crop(jpeg: &[u8], marks: &[Mark], area: Area) -> Option<(Vec<u8>, Area)> {
-    let frame = Frame::parse(jpeg)?;
+    let (unit_width, unit_height) = (frame.unit_width / shrink, frame.unit_height / shrink);
+    // Chromas are interpolated from one more pixel on each side.
     let span = |start: usize, length: usize, unit: usize, units: usize| {
-        (start / unit).saturating_sub(1)..((start + length).div_ceil(unit) + 1).min(units)
+        start.saturating_sub(1) / unit..(start + length + 1).div_ceil(unit).min(units)
     };
-    let columns = span(area.left, area.width, frame.unit_width, frame.across());
-    let rows = span(area.top, area.height, frame.unit_height, frame.down());
-    let (left, top) = (columns.start * frame.unit_width, rows.start * frame.unit_height);
-    let width = (columns.end * frame.unit_width).min(frame.width).checked_sub(left)?;
-    let height = (rows.end * frame.unit_height).min(frame.height).checked_sub(top)?;
-    let mut copy = Copier::new(&frame, true);
-    for first in rows.map(|row| row * frame.across() + columns.start) {
-        copy.resume(marks.get(first)?);
-        (first..first + columns.len()).try_for_each(|unit| copy.unit(unit))?;
-    }
-    Some((frame.file(width, height, &copy.writer.finish()), Area { left, top, width, height }))
-}
-
-struct Copier<'a> {
-    frame: &'a Frame<'a>,
-    keeps_detail: bool,
-    reader: Reader<'a>,
-    writer: Writer,
-    /// A block's mean is coded as its difference from the last, which in the copy may be another block.
-    read: [i32; MOST_COMPONENTS],
-    written: [i32; MOST_COMPONENTS],
-}
-
-impl<'a> Copier<'a> {
-    fn new(frame: &'a Frame, keeps_detail: bool) -> Self {
-        let (reader, levels) = (Reader::at(&frame.code, 0), [0; MOST_COMPONENTS]);
-        Self { frame, keeps_detail, reader, writer: Writer::default(), read: levels, written: levels }
-    }
-
-    fn mark(&self) -> Mark {
-        let [first, second, third] = self.read;
-        [self.reader.position() as i32, first, second, third]
-    }
-
-    fn resume(&mut self, &[position, levels @ ..]: &Mark) {
-        (self.reader, self.read) = (Reader::at(&self.frame.code, position as u32 as usize), levels);
-    }
-
-    fn unit(&mut self, unit: usize) -> Option<()> {
-        let frame = self.frame;
-        // As a local, it stays in registers.
-        let mut reader = self.reader;
-        if unit > 0 && frame.interval > 0 && unit.is_multiple_of(frame.interval) {
-            let start =
-                frame.ends.get(unit / frame.interval - 1).filter(|&&end| end == reader.position().div_ceil(8))?;
-            (reader, self.read) = (Reader::at(&frame.code, 8 * start), [0; MOST_COMPONENTS]);
+    let columns = span(area.left, area.width, unit_width, frame.across());
+    let rows = span(area.top, area.height, unit_height, frame.down());
+    let (left, top) = (columns.start * unit_width, rows.start * unit_height);
+    let (widening, chroma_side) = match (frame.unit_width, frame.unit_height, shrink) {
+        (8, ..) => (Widening::None, 8 / shrink),
+        (_, 8, 8) => (Widening::Repeated, 1),
+        (_, 8, _) => (Widening::Across, 8 / shrink),
+        (.., 1) => (Widening::AcrossAndDown, 8),
+        _ => (Widening::None, 16 / shrink),
+    };
+    let sides = [8 / shrink, chroma_side, chroma_side];
+    let planes = from_fn(|index| {
+        let (across, down) =
+            (frame.components[index].across * sides[index], frame.components[index].down * sides[index]);
+        let within = |units: &Range<usize>, own: usize, side: usize, unit: usize| {
+            (side * own).div_ceil(unit).min(units.end * own) - units.start * own
+        };
+        let stride = columns.len() * across + 8;
+        Plane {
+            values: vec![0; stride * rows.len() * down],
+            stride,
+            width: within(&columns, across, frame.width, frame.unit_width),
+            height: within(&rows, down, frame.height, frame.unit_height),
         }
-        for ((component, read), written) in frame.components.iter().zip(&mut self.read).zip(&mut self.written) {
-            for _ in 0..component.blocks {
-                *read = read.checked_add(component.means.difference(&mut reader)?)?;
-                huffman::write_difference(&mut self.writer, read.checked_sub(*written)?)?;
-                *written = *read;
-                let start = reader.position();
-                component.details.skip_block(&mut reader)?;
-                if self.keeps_detail || !component.is_full_size {
-                    self.writer.copy(&frame.code, start..reader.position());
+    });
+    let transforms = from_fn(|index| Transform::new(sides[index], &frame.components[index].steps));
+    let mut view = View { columns, rows, planes, transforms };
+    let found = read_units(&frame, marks, &mut view)?;
+    planes::write_rgb(&view.planes, widening, Area { left: area.left - left, top: area.top - top, ..area }, rgb);
+    Some(found)
+}
+
+/// The units that are wanted, and where their pixels go.
+struct View {
+    columns: Range<usize>,
+    rows: Range<usize>,
+    planes: [Plane; COMPONENTS],
+    transforms: [Transform; COMPONENTS],
+}
+
+#[multiversion(targets = "simd")]
+fn read_units(frame: &Frame, marks: &[Mark], view: &mut View) -> Option<Vec<Mark>> {
+    let (across, is_first) = (frame.across(), marks.is_empty());
+    let (rows, columns) =
+        if is_first { (0..frame.down(), 0..across) } else { (view.rows.clone(), view.columns.clone()) };
+    let (mut reader, mut means) = (Reader::at(&frame.code, 0), [0i32; COMPONENTS]);
+    let mut found = Vec::with_capacity(if is_first { rows.len() * across } else { 0 });
+    for row in rows {
+        if !is_first {
+            let &[position, levels @ ..] = marks.get(row * across + columns.start)?;
+            (reader, means) = (Reader::at(&frame.code, position as u32 as usize), levels);
+        }
+        for column in columns.clone() {
+            if is_first {
+                found.push([reader.position() as i32, means[0], means[1], means[2]]);
+            }
+            let unit = row * across + column;
+            if unit > 0 && frame.interval > 0 && unit.is_multiple_of(frame.interval) {
+                let start = frame.ends.get(unit / frame.interval - 1);
+                let start = start.filter(|&&end| end == reader.position().div_ceil(8))?;
+                (reader, means) = (Reader::at(&frame.code, 8 * start), [0; COMPONENTS]);
+            }
+            view.read_unit(frame, &mut reader, &mut means, column, row)?;
+        }
+        (reader.position() <= 8 * frame.code.len()).then_some(())?;
+    }
+    (!is_first || reader.position().div_ceil(8) == frame.code.len()).then_some(found)
+}
+
+impl View {
+    #[inline(always)]
+    fn read_unit(
+        &mut self,
+        frame: &Frame,
+        reader: &mut Reader,
+        means: &mut [i32; COMPONENTS],
+        column: usize,
+        row: usize,
+    ) -> Option<()> {
+        let is_wanted = self.columns.contains(&column) && self.rows.contains(&row);
+        let outputs = self.planes.iter_mut().zip(&self.transforms);
+        for ((component, mean), (plane, transform)) in frame.components.iter().zip(means).zip(outputs) {
+            for block in 0..component.across * component.down {
+                *mean = mean.checked_add(component.means.difference(reader)?)?;
+                if !is_wanted {
+                    component.details.skip_block(reader)?;
+                    continue;
+                }
+                let x = (column - self.columns.start) * component.across + block % 2;
+                let y = (row - self.rows.start) * component.down + block / 2;
+                let out = &mut plane.values[(y * plane.stride + x) * transform.side..];
+                if transform.side == 1 {
+                    component.details.skip_block(reader)?;
+                    out[0] = flat_level(*mean, component.steps[0]);
+                    continue;
+                }
+                let (mut columns, mut is_flat) = (Columns::default(), true);
+                component.details.read_block(
+                    reader,
+                    #[inline(always)]
+                    |place, value| {
+                        transform.add(&mut columns, place, value);
+                        is_flat = false;
+                    },
+                )?;
+                if is_flat {
+                    let level = flat_level(*mean, component.steps[0]);
+                    (0..transform.side).for_each(|y| out[y * plane.stride..][..8].fill(level));
                 } else {
-                    let (code, length) = component.details.end_of_block?;
-                    self.writer.put(code, length);
+                    transform.add(&mut columns, 0, *mean);
+                    transform.write(&mut columns, out, plane.stride);
                 }
             }
         }
-        self.reader = reader;
-        (reader.position() <= 8 * frame.code.len()).then_some(())
+        Some(())
     }
 }

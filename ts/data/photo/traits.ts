@@ -1,5 +1,5 @@
-import type { Pixels } from '../kernels/photos.js';
-import { range } from '../support/lists.js';
+import type { Pixels } from '../../kernels/photos.js';
+import { range } from '../../support/lists.js';
 
 const PROBES = 509;
 const NEAR_BLACK = 40;
