@@ -92,7 +92,12 @@ const PHOTO_CALLS = [
 const ROUND_MS = 300;
 
 /** The mean processor time of a call in ms, over a round. The first round warms up, unless one call is long. */
-async function cpuOf(call) {
+async function cpuOf(work) {
+  // As in Python, a result is dropped before the next call.
+  const call = () => {
+    const result = work();
+    return result instanceof Promise ? result.then(() => {}) : undefined;
+  };
   const { cpu } = await costOf(call, ROUND_MS);
   return cpu > 1000 ? cpu : (await costOf(call, ROUND_MS)).cpu;
 }

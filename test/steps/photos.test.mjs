@@ -21,10 +21,10 @@ test.each(range(8).map((index) => index + 1))(
     const rectangle = { left: 3, top: 11, width: 40, height: 25 };
     const upright = await png(sharp(file).autoOrient());
     const expected = await sharp(upright).extract(rectangle).raw().toBuffer();
-    expect((await photo.region(photo.size, rectangle)).rgb).toEqual(expected);
+    expect(Buffer.from((await photo.region(photo.size, rectangle)).rgb)).toEqual(expected);
 
     // A small photo is its own preview, and the region is then cut from that.
-    expect((await photo.preview(photo.longSide)).rgb).toEqual(await sharp(upright).raw().toBuffer());
+    expect(Buffer.from((await photo.preview(photo.longSide)).rgb)).toEqual(await sharp(upright).raw().toBuffer());
     expect(Buffer.from((await photo.region(photo.size, rectangle)).rgb)).toEqual(expected);
   },
 );

@@ -1,5 +1,6 @@
 import type { MapOptions } from '../cube/map.js';
 import { loadModel } from '../model/model.js';
+import { allowCallingThread } from '../runtime/pool.js';
 import { checkOutput } from '../support/files.js';
 import { percent, short } from '../support/numbers.js';
 import { type CommonOptions, columns, print, printJson, showProgress } from './terminal.js';
@@ -10,6 +11,7 @@ export async function run(
   { json, threads, ...options }: CommonOptions & MapOptions & { out: string },
 ): Promise<void> {
   checkOutput(options.out, [path]);
+  allowCallingThread();
   const model = await loadModel(path, { threads, onProgress: showProgress });
   const map = await model.map(cube, { ...options, onProgress: showProgress }).finally(() => model.close());
   if (json) return printJson(map);

@@ -1,5 +1,6 @@
 import type { TableOptions } from '../data/options.js';
 import { readDataset } from '../data/read-dataset.js';
+import { allowCallingThread } from '../runtime/pool.js';
 import { csvLine } from '../support/csv-text.js';
 import { folded } from '../support/text.js';
 import { measure } from '../training/measure.js';
@@ -9,6 +10,7 @@ export async function run(
   tables: string[],
   { json, threads, ...reading }: CommonOptions & TableOptions,
 ): Promise<void> {
+  allowCallingThread();
   const data = await readDataset(tables, reading);
   const rows = await measure(data, { threads, onProgress: showProgress });
   if (json) return printJson(rows);

@@ -79,10 +79,8 @@ export function halve(subject: Subject): Subject {
 
 /** One of eight ways: bit 0 of `way` mirrors it across, bit 1 down, and bit 2 then swaps its axes. */
 export function turn(subject: Subject, way: number): Subject {
-  const [rgb, mask] = [
-    unwritten(Uint8Array, lengthOf(subject.rgb, 'rgb')),
-    subject.mask ? unwritten(Uint8Array, lengthOf(subject.mask, 'mask')) : undefined,
-  ];
+  const mask = subject.mask && unwritten(Uint8Array, lengthOf(subject.mask, 'mask'));
+  const rgb = unwritten(Uint8Array, lengthOf(subject.rgb, 'rgb'));
   native.turn(subject, wholeNumber(way, 'way', 7), rgb);
   if (mask) native.turnMask(subject, maskOf(subject), way, mask);
   const [width, height] = way & 4 ? [subject.height, subject.width] : [subject.width, subject.height];

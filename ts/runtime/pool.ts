@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Piscina } from 'piscina';
 import { type Guard, guardWorkers } from '../native/exit-guard.js';
 import { cancellation, onAbort } from '../support/cancel.js';
@@ -13,6 +14,18 @@ type Slot = Int32Array;
 export class Lane {
   readonly waiting: Set<(slot?: Slot) => void> = new Set();
   lastTurn = 0;
+}
+
+let usesCallingThread = false;
+
+/** For a command whose tasks are short and leave their inputs whole: with one thread, a worker only adds its start. */
+export function allowCallingThread(): void {
+  usesCallingThread = true;
+}
+
+async function runHere(task: Task & { cancel: Slot }): Promise<Attempt<unknown>> {
+  const [{ default: runTask }] = await Promise.all([import('./tasks.js'), setImmediate()]);
+  return runTask(task as Parameters<typeof runTask>[0]);
 }
 
 const pools = new Map<number, Pool>();
@@ -35,8 +48,16 @@ export class Pool {
     this.#free = Array.from({ length: threads }, () => new Int32Array(new SharedArrayBuffer(4)));
   }
 
+  get #isHere(): boolean {
+    return usesCallingThread && this.#threads === 1;
+  }
+
   /** Starts the first worker, unless that is done. */
-  start(): Piscina {
+  warmUp(): void {
+    if (!this.#isHere) this.#start();
+  }
+
+  #start(): Piscina {
     if (this.#piscina) return this.#piscina;
     const piscina: Piscina = new (load('piscina').Piscina)({
       filename: packagePath('dist/runtime/worker.cjs'),
@@ -79,7 +100,8 @@ export class Pool {
     if (!cancel) return { fault: faultOf(cancellation()) };
     Atomics.store(cancel, 0, 0);
     const forget = onAbort(signal, () => Atomics.store(cancel, 0, 1));
-    const send = async (): Promise<Attempt<unknown>> => this.start().run({ ...task, cancel });
+    const send = async (): Promise<Attempt<unknown>> =>
+      this.#isHere ? runHere({ ...task, cancel }) : this.#start().run({ ...task, cancel });
     try {
       // A task's own errors come as data, so this is a worker that died, and another can do the task.
       return await send().catch((error) => send().catch(() => Promise.reject(error)));

@@ -61,7 +61,7 @@ export class Workers {
 
   /** Starts a worker now, so that the first task need not wait for one. */
   warmUp(): void {
-    this.#claim.pool.start();
+    this.#claim.pool.warmUp();
   }
 
   /** Later tasks run their backbones on `device`. Fails if there is none. */

@@ -1,5 +1,6 @@
 //! What every kernel shares: a borrowed matrix, the error type, and lane-wise arithmetic.
 
+pub mod bytes;
 mod error;
 pub mod float;
 mod labels;

@@ -1,13 +1,17 @@
-//! An ENVI data file, through short-lived memory maps.
+//! An ENVI data file, a few lines at a time. It is not mapped: that would end the process if the file were shortened.
 
-use memmap2::{Mmap, MmapOptions};
 use multiversion::multiversion;
 use sg_core::{Error, Result, ensure};
-use std::{fs::File, ops::Range};
+use std::{
+    fs::File,
+    io::{ErrorKind, Read, Seek, SeekFrom},
+};
 use wide::f32x4;
 
-/// Mapped pages count as the process's memory, so only this much is mapped at once.
-const WINDOW_BYTES: usize = 8 << 20;
+/// Lines are read up to this much at a time, which the processor's cache holds.
+const WINDOW_BYTES: usize = 1 << 18;
+/// Where each band of them takes a read of its own.
+const PLANES_BYTES: usize = 8 << 20;
 /// Bands that are turned to pixel order together, which fill a line of the cache.
 const GROUP: usize = 16;
 const SIDE: usize = 4;
@@ -53,18 +57,6 @@ impl Stored<'_> {
     /// The samples of the `band`th of those asked for. Not for a file that holds pixels whole.
     pub fn band(&self, band: usize, out: &mut [f32]) {
         (self.decoder)(&self.bytes[self.places[band] as usize * self.between..], out);
-    }
-
-    /// Asks for a stored band's bytes ahead of their use, so that the wait for them overlaps other work.
-    #[inline(always)]
-    pub fn prefetch(&self, #[allow(unused_variables)] band: usize, #[allow(unused_variables)] sample: usize) {
-        #[cfg(target_arch = "x86_64")]
-        {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            let start = self.bytes.as_ptr().wrapping_add(band * self.between + sample * self.size);
-            // SAFETY: a prefetch reads nothing, whatever the address.
-            unsafe { _mm_prefetch::<_MM_HINT_T1>(start.cast()) };
-        }
     }
 
     fn pixels_from_bands(&self, rows: &mut [f32], pixels: &mut [f32]) {
@@ -134,14 +126,12 @@ impl CubeFile<'_> {
         }
     }
 
-    fn map(&self, file: &File, bytes: Range<usize>) -> Result<Mmap> {
-        let start = self.offset + bytes.start as u64;
-        // Touching a page past the file's end kills the process, so its length is checked for every window.
-        let length = file.metadata().map_err(|error| self.unreadable(error))?.len();
-        ensure!(length >= start + bytes.len() as u64, "{} is shorter than its header says", self.path);
-        // SAFETY: the bytes are only read, and any value of them is valid.
-        unsafe { MmapOptions::new().offset(start).len(bytes.len()).populate().map(file) }
-            .map_err(|error| self.unreadable(error))
+    fn fill(&self, mut file: &File, start: usize, bytes: &mut [u8]) -> Result<()> {
+        let read = file.seek(SeekFrom::Start(self.offset + start as u64)).and_then(|_| file.read_exact(bytes));
+        read.map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => Error(format!("{} is shorter than its header says", self.path)),
+            _ => self.unreadable(error),
+        })
     }
 
     fn unreadable(&self, error: std::io::Error) -> Error {
@@ -177,25 +167,24 @@ impl CubeFile<'_> {
         let sound = samples > 0 && !places.is_empty() && within(places, bands) && within(lines, self.lines);
         ensure!(sound, "{} does not have the lines or bands that are asked of it", self.path);
         let file = File::open(self.path).map_err(|error| self.unreadable(error))?;
-        let (row, mut planes) = (samples * size, Vec::new());
+        let (row, mut window, is_planar) = (samples * size, Vec::new(), self.interleave == Interleave::Bsq);
         let in_order: Vec<u32> = (0..places.len() as u32).collect();
-        let at_once = (WINDOW_BYTES / (row * bands)).max(1);
+        let at_once = (if is_planar { PLANES_BYTES } else { WINDOW_BYTES } / (row * bands)).max(1);
 
         for run in lines.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(at_once)) {
             let (first, count) = (run[0] as usize, run.len());
-            let window;
-            let (bytes, step, between, places) = if self.interleave == Interleave::Bsq {
-                planes.clear();
-                for start in places.iter().map(|&place| (place as usize * self.lines + first) * row) {
-                    planes.extend_from_slice(&self.map(&file, start..start + count * row)?);
+            window.resize(count * row * if is_planar { places.len() } else { bands }, 0);
+            let (step, between, places) = if is_planar {
+                for (plane, &place) in window.chunks_exact_mut(count * row).zip(places) {
+                    self.fill(&file, (place as usize * self.lines + first) * row, plane)?;
                 }
-                (&planes[..], row, count * row, &in_order[..])
+                (row, count * row, &in_order[..])
             } else {
-                window = self.map(&file, first * row * bands..(first + count) * row * bands)?;
-                (&window[..], row * bands, row, places)
+                self.fill(&file, first * row * bands, &mut window)?;
+                (row * bands, row, places)
             };
             for line in 0..count {
-                visit(first + line, Stored { bytes: &bytes[line * step..], size, between, places, decoder });
+                visit(first + line, Stored { bytes: &window[line * step..], between, size, places, decoder });
             }
         }
         Ok(())

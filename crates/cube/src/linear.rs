@@ -119,7 +119,6 @@ fn score_bands(
         for (block, running) in running.iter_mut().enumerate() {
             let mut own = *running;
             for band in 0..count {
-                line.prefetch(scan.places[first + band] as usize + BANDS_AT_ONCE, block * LANES);
                 let (Lanes(stored), [darks, gains]) =
                     (rows[band * blocks + block], references[(first + band) * blocks + block]);
                 let mut values = [0.0; LANES];

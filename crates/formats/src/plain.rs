@@ -1,6 +1,7 @@
 //! Splits the usual line in place, several times faster than the CSV parser, which gets every other.
 
 use crate::digits::{self, Cells, LANES, WINDOW};
+use sg_core::bytes::top_bits;
 use wide::u8x16;
 
 const BLOCK: usize = 64;
@@ -15,8 +16,7 @@ pub struct PlainLine<'a> {
 
 #[inline(always)]
 fn places_of(byte: u8, block: &[u8; BLOCK]) -> u64 {
-    let parts = block.as_chunks::<16>().0.iter().rev();
-    parts.fold(0, |bits, &part| bits << 16 | u64::from(u8x16::new(part).simd_eq(u8x16::splat(byte)).to_bitmask()))
+    top_bits(block, |part| part.simd_eq(u8x16::splat(byte)))
 }
 
 fn unquoted(cell: &[u8]) -> &[u8] {

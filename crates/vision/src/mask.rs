@@ -1,8 +1,8 @@
 //! Binary masks, a bit to a pixel, and their morphology with a 3 x 3 square.
 
 use multiversion::multiversion;
+use sg_core::bytes::top_bits;
 use std::ops::Range;
-use wide::u8x16;
 
 /// Pixels to a word.
 const WORD: usize = 64;
@@ -35,9 +35,7 @@ impl Mask {
                     Some(block) => (0..WORD).for_each(|at| flags[at] = if inside(block[at]) { u8::MAX } else { 0 }),
                     None => flags.iter_mut().zip(rest).for_each(|(flag, &cell)| *flag = u8::from(inside(cell)) << 7),
                 }
-                let parts = flags.as_chunks::<16>().0.iter().rev();
-                let bits = parts.fold(0, |bits, &part| bits << 16 | u64::from(u8x16::new(part).to_bitmask()));
-                *word = bits & lowest_bits(width - x);
+                *word = top_bits(&flags, |part| part) & lowest_bits(width - x);
             }
         }
         mask

@@ -98,11 +98,14 @@ const RUN: usize = 64;
 fn mixed<const BYTES: usize>(bytes: &[u8], taps: &[(usize, i16)]) -> [u8; BYTES] {
     let mut sums = [1 << (WEIGHT_BITS - 1); BYTES];
     for &(offset, weight) in taps {
-        for (sum, &byte) in sums.iter_mut().zip(&bytes[offset..][..BYTES]) {
-            *sum += i32::from(weight) * i32::from(byte);
+        let bytes: &[u8; BYTES] = bytes[offset..].first_chunk().expect("the run lies within its row");
+        for at in 0..BYTES {
+            sums[at] += i32::from(weight) * i32::from(bytes[at]);
         }
     }
     let mut out = [0; BYTES];
-    out.iter_mut().zip(sums).for_each(|(out, sum)| *out = (sum >> WEIGHT_BITS).clamp(0, 255) as u8);
+    for at in 0..BYTES {
+        out[at] = (sums[at] >> WEIGHT_BITS).clamp(0, 255) as u8;
+    }
     out
 }

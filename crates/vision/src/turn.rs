@@ -1,10 +1,12 @@
 //! The eight ways to lay a grid down: bit 0 mirrors it across, bit 1 down, and bit 2 then swaps its axes.
 
 use crate::Photo;
-use sg_core::{Result, ensure};
+use sg_core::{Result, bytes::prefetch, ensure};
 use wide::u8x16;
 
 const TILE: usize = 16;
+/// The columns that are turned together, which fill lines of the cache.
+const BAND: usize = 64;
 
 pub fn turn_mask(photo: Photo, mask: &[u8], way: u8, out: &mut [u8]) -> Result<()> {
     photo.require_mask(mask)?;
@@ -15,20 +17,50 @@ pub fn turn_photo(photo: Photo, way: u8, out: &mut [u8]) -> Result<()> {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has AVX2.
-        return turned(photo.pixels, photo.width, way, out, |rows, lines| unsafe {
-            transpose_pixels_avx2(rows, lines)
-        });
+        return turned(photo.pixels, photo.width, way, out, |tile| unsafe { transpose_pixels_avx2(tile) });
     }
     turned(photo.pixels, photo.width, way, out, transpose_pixels)
 }
 
-type Tile<'a, const BYTES: usize> = [&'a [[u8; BYTES]; TILE]; TILE];
-/// Each column of a tile, as the start of a line of bytes.
-type Lines = [[u8; 4 * TILE]; TILE];
+/// A square of cells, and where its columns go. Checking each of its rows would take as long as moving them.
+struct Tile<'a, const BYTES: usize> {
+    rows: &'a [[u8; BYTES]],
+    lines: &'a mut [[u8; BYTES]],
+    /// Where the first row and line start in those, and the step to the next.
+    row_steps: (usize, isize),
+    line_steps: (usize, isize),
+}
 
-fn transpose_bytes(rows: &Tile<1>, lines: &mut Lines) {
+impl<'a, const BYTES: usize> Tile<'a, BYTES> {
+    /// `rows` and `lines` start at the tile, and hold grids `width` and `height` wide.
+    #[inline(always)]
+    fn new(rows: &'a [[u8; BYTES]], width: usize, lines: &'a mut [[u8; BYTES]], height: usize, way: u8) -> Self {
+        let steps = |side: usize, is_mirrored| {
+            if is_mirrored { ((TILE - 1) * side, -(side as isize)) } else { (0, side as isize) }
+        };
+        let (rows, lines) = (&rows[..(TILE - 1) * width + TILE], &mut lines[..(TILE - 1) * height + TILE]);
+        Self { rows, lines, row_steps: steps(width, way & 2 != 0), line_steps: steps(height, way & 1 != 0) }
+    }
+
+    #[inline(always)]
+    fn row(&self, y: usize) -> &'a [u8] {
+        let start = self.row_steps.0.wrapping_add_signed((y % TILE) as isize * self.row_steps.1);
+        // SAFETY: `new` saw that all the rows lie in the slice.
+        unsafe { self.rows.get_unchecked(start..start + TILE) }.as_flattened()
+    }
+
+    #[inline(always)]
+    fn line(&mut self, x: usize) -> &mut [u8] {
+        let start = self.line_steps.0.wrapping_add_signed((x % TILE) as isize * self.line_steps.1);
+        // SAFETY: as for the rows.
+        unsafe { self.lines.get_unchecked_mut(start..start + TILE) }.as_flattened_mut()
+    }
+}
+
+#[inline(always)]
+fn transpose_bytes(mut tile: Tile<1>) {
     let mut vectors = [u8x16::splat(0); TILE];
-    (0..TILE).for_each(|y| vectors[y] = bytemuck::cast(*rows[y]));
+    (0..TILE).for_each(|y| vectors[y] = bytemuck::pod_read_unaligned(tile.row(y)));
     // Each perfect shuffle moves one bit of a cell's row number into its column number.
     for _ in 0..TILE.ilog2() {
         let before = vectors;
@@ -37,42 +69,51 @@ fn transpose_bytes(rows: &Tile<1>, lines: &mut Lines) {
             vectors[2 * at + 1] = u8x16::unpack_high(before[at], before[at + TILE / 2]);
         }
     }
-    (0..TILE).for_each(|x| lines[x][..TILE].copy_from_slice(vectors[x].as_array()));
+    (0..TILE).for_each(|x| tile.line(x).copy_from_slice(vectors[x].as_array()));
 }
 
-fn transpose_pixels(rows: &Tile<3>, lines: &mut Lines) {
-    for (y, row) in rows.iter().enumerate() {
-        lines.iter_mut().zip(*row).for_each(|(line, pixel)| line[3 * y..][..3].copy_from_slice(pixel));
+fn transpose_pixels(mut tile: Tile<3>) {
+    for y in 0..TILE {
+        for (x, pixel) in tile.row(y).as_chunks::<3>().0.iter().enumerate() {
+            tile.line(x)[3 * y..][..3].copy_from_slice(pixel);
+        }
     }
 }
 
 /// Four columns by eight rows at a time, with each pixel widened to a word.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-fn transpose_pixels_avx2(rows: &Tile<3>, lines: &mut Lines) {
+fn transpose_pixels_avx2(mut tile: Tile<3>) {
     use bytemuck::{bytes_of, cast, pod_read_unaligned};
     use std::arch::x86_64::*;
     let widen: __m256i = cast([[0u8, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11]; 2]);
     let narrow: __m256i = cast([[0u8, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0]; 2]);
-    for x in [0, 4, 8, 12] {
+    for x in (0..TILE / 4).map(|group| 4 * group) {
         // The last load starts early, so that it ends with the row.
         let start = (3 * x).min(3 * TILE - 16);
         let widen = _mm256_add_epi8(widen, _mm256_set1_epi8((3 * x - start) as i8));
-        let load = |y: usize| pod_read_unaligned(&rows[y].as_flattened()[start..][..16]);
+        let load = |y: usize| pod_read_unaligned(&tile.row(y)[start..][..16]);
         let words = |y: usize| _mm256_shuffle_epi8(_mm256_set_m128i(load(y + 4), load(y)), widen);
-        for y in [0, 8] {
+        let columns = |y: usize| {
             let (a, b, c, d) = (words(y), words(y + 1), words(y + 2), words(y + 3));
             let left = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
             let right = (_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
-            let mut store = |x: usize, column: __m256i| {
-                let packed =
-                    _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(column, narrow), cast([0, 1, 2, 4, 5, 6, 0, 0]));
-                lines[x][3 * y..][..32].copy_from_slice(bytes_of(&packed));
-            };
-            store(x, _mm256_unpacklo_epi64(left.0, left.1));
-            store(x + 1, _mm256_unpackhi_epi64(left.0, left.1));
-            store(x + 2, _mm256_unpacklo_epi64(right.0, right.1));
-            store(x + 3, _mm256_unpackhi_epi64(right.0, right.1));
+            [
+                _mm256_unpacklo_epi64(left.0, left.1),
+                _mm256_unpackhi_epi64(left.0, left.1),
+                _mm256_unpacklo_epi64(right.0, right.1),
+                _mm256_unpackhi_epi64(right.0, right.1),
+            ]
+        };
+        let (upper, lower) = (columns(0), columns(8));
+        for at in 0..4 {
+            let packed =
+                |column, order: [i32; 8]| _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(column, narrow), cast(order));
+            let (upper, lower) =
+                (packed(upper[at], [0, 1, 2, 4, 5, 6, 0, 0]), packed(lower[at], [2, 4, 5, 6, 0, 0, 0, 1]));
+            let line = tile.line(x + at);
+            line[..32].copy_from_slice(bytes_of(&_mm256_blend_epi32::<0b1100_0000>(upper, lower)));
+            line[32..].copy_from_slice(&bytes_of(&lower)[..16]);
         }
     }
 }
@@ -82,40 +123,39 @@ fn turned<const BYTES: usize>(
     width: usize,
     way: u8,
     out: &mut [u8],
-    transpose: impl Fn(&Tile<BYTES>, &mut Lines),
+    transpose: impl Fn(Tile<BYTES>),
 ) -> Result<()> {
     ensure!(out.len() == BYTES * cells.len(), "the output is not as large as the input");
     let (height, out) = (cells.len() / width, out.as_chunks_mut::<BYTES>().0);
-    let row = |y: usize| &cells[if way & 2 == 0 { y } else { height - 1 - y } * width..][..width];
-    let column = |x: usize| if way & 1 == 0 { x } else { width - 1 - x };
+    // Where `length` rows or columns of the mirrored grid start in the given one.
+    let top = |y: usize, length: usize| if way & 2 == 0 { y } else { height - length - y };
+    let left = |x: usize, length: usize| if way & 1 == 0 { x } else { width - length - x };
     if way & 4 == 0 {
         for (y, out) in out.chunks_exact_mut(width).enumerate() {
-            out.copy_from_slice(row(y));
+            out.copy_from_slice(&cells[top(y, 1) * width..][..width]);
             if way & 1 != 0 {
                 out.reverse();
             }
         }
     } else if width.min(height) < TILE {
-        out.iter_mut().enumerate().for_each(|(at, out)| *out = row(at % height)[column(at / height)]);
+        out.iter_mut()
+            .enumerate()
+            .for_each(|(at, out)| *out = cells[top(at % height, 1) * width + left(at / height, 1)]);
     } else {
         // The last tile overlaps the one before it.
-        let starts = |side: usize| (0..side).step_by(TILE).map(move |start| start.min(side - TILE));
-        let (rows, mut lines) = (Vec::from_iter((0..height).map(row)), [[0; 4 * TILE]; TILE]);
-        // Scattered writes to memory are slow, so a band of output is put together in the cache.
-        let mut band = vec![[0; BYTES]; TILE * height];
-        for left in starts(width) {
-            for top in starts(height) {
-                let mut tile = [&[[0; BYTES]; TILE]; TILE];
-                for (part, row) in tile.iter_mut().zip(&rows[top..][..TILE]) {
-                    *part = row[left..].first_chunk().expect("the tile lies within the row");
+        let starts = |from: usize, to: usize, side: usize| (from..to).step_by(TILE).map(move |at| at.min(side - TILE));
+        for first in (0..width).step_by(BAND) {
+            let end = width.min(first + BAND);
+            for y in starts(0, height, height) {
+                // Scattered reads and writes wait for memory, unless they were asked for earlier.
+                prefetch(out.as_ptr().wrapping_add(end * height + y * BAND), TILE * BAND);
+                for row in y + TILE..height.min(y + 2 * TILE) {
+                    prefetch(cells[top(row, 1) * width + left(first, end - first)..].as_ptr(), BAND);
                 }
-                transpose(&tile, &mut lines);
-                for (x, line) in lines.iter().enumerate() {
-                    band[x * height + top..][..TILE].as_flattened_mut().copy_from_slice(&line[..BYTES * TILE]);
+                for x in starts(first, end, width) {
+                    let rows = &cells[top(y, TILE) * width + left(x, TILE)..];
+                    transpose(Tile::new(rows, width, &mut out[x * height + y..], height, way));
                 }
-            }
-            for (x, line) in band.chunks_exact(height).enumerate() {
-                out[column(left + x) * height..][..height].copy_from_slice(line);
             }
         }
     }
