@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { writeSimulatedStudy } from '../../dist/demo/simulated.js';
 import { loadModel, readDataset, summarize, train } from '../../dist/index.js';
+import { predictionsOf } from '../../dist/model/results.js';
 import { Journal } from '../../dist/runtime/journal.js';
 import { Workers } from '../../dist/runtime/workers.js';
 import { range, sum } from '../../dist/support/lists.js';
@@ -115,7 +116,7 @@ test('a journal cut or damaged at any byte gives the same results, and only the 
     const journal = new Journal(file, { job: 1 });
     journal.resume();
     tasks.mockClear();
-    const results = await collect(open.predictResumably(photos, {}, journal));
+    const results = await collect(open.predictResumably(photos, {}, journal)).then((all) => all.map(predictionsOf));
     journal.close();
     return { results, scored: sum(tasks.mock.calls.map(([, { frames }]) => frames.get('photo').rows)) };
   };

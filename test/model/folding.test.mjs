@@ -17,6 +17,8 @@ test.each([
     amount,
     ['savgol', 'msc'],
   ],
+  [[{ step: 'moving-average' }, { ...savgol, window: 7 }], { step: 'ridge' }, amount, []],
+  [[{ ...savgol, window: 45 }], { step: 'lda' }, label, []],
   [[{ step: 'derivative' }, { step: 'pca', components: 5 }], { step: 'lda' }, label, []],
   [[savgol, { step: 'standardize' }], { step: 'svm', c: 1, gamma: 0.01 }, label, ['savgol', 'standardize']],
 ])('folding keeps the answers, which do not depend on the batch: %j', async (steps, estimator, target, left) => {

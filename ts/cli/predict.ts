@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { extname } from 'node:path';
 import { likelyType } from '../data/file-kind.js';
 import { loadModel } from '../model/model.js';
-import type { Prediction } from '../model/prediction.js';
+import { predictionsOf, type ResultColumns } from '../model/results.js';
 import type { ScoringOptions } from '../model/sources.js';
 import { type Summary, summarize } from '../model/summary.js';
 import type { EngineOptions } from '../runtime/engine.js';
 import type { Journal } from '../runtime/journal.js';
-import { csvLine } from '../support/csv-text.js';
+import { csvLine, csvRows } from '../support/csv-text.js';
 import { fail } from '../support/errors.js';
 import { checkOutput, writeWhole } from '../support/files.js';
 import { percent } from '../support/numbers.js';
@@ -19,16 +19,23 @@ import { type CommonOptions, printJson, rateOf, showProgress, warn } from './ter
 
 interface Format {
   head(fields: string[]): string;
-  row(prediction: Prediction, index: number): string;
+  rows(results: ResultColumns, isFirst: boolean): string | Uint8Array;
   tail: string;
 }
 
+const asJson = (results: ResultColumns): string[] => predictionsOf(results).map((result) => JSON.stringify(result));
+
 const FORMATS: Record<string, Format> = {
-  '.csv': { head: csvLine, row: (prediction) => csvLine(Object.values(prediction)), tail: '' },
-  '.jsonl': { head: () => '', row: (prediction) => `${JSON.stringify(prediction)}\n`, tail: '' },
+  '.csv': {
+    head: csvLine,
+    rows: ({ ids, grades, numbers, statuses, details }) =>
+      csvRows([ids, ...(grades ? [grades] : []), numbers, statuses, details], ids.length),
+    tail: '',
+  },
+  '.jsonl': { head: () => '', rows: (results) => `${asJson(results).join('\n')}\n`, tail: '' },
   '.json': {
     head: () => '[',
-    row: (prediction, index) => `${index > 0 ? ',' : ''}\n${JSON.stringify(prediction)}`,
+    rows: (results, isFirst) => `${isFirst ? '' : ','}\n${asJson(results).join(',\n')}`,
     tail: '\n]\n',
   },
 };
@@ -67,19 +74,21 @@ export async function run(
   let firstError: string | undefined;
 
   // The head waits for the first batch, so that a table that is refused prints nothing.
-  async function* text(journal?: Journal): AsyncGenerator<string> {
+  async function* text(journal?: Journal): AsyncGenerator<string | Uint8Array> {
     const onProgress = (progress: Progress): void => {
       Object.assign(input, { rows: progress.done, replayed: journal?.replayed ?? 0 });
       if (out || !process.stdout.isTTY) showProgress(progress);
     };
     for await (const batch of model.predictResumably(inputs, { ...reading, onWarning: warn, onProgress }, journal)) {
-      if (batch.length === 0) continue;
-      const unscored = batch.filter(({ status, failed }) => status === 'error' || failed);
-      errors += unscored.length;
-      firstError ??= unscored[0]?.detail;
-      const head = summary.rows > 0 ? '' : format.head(Object.keys(batch[0]));
-      yield head + batch.map((prediction, row) => format.row(prediction, summary.rows + row)).join('');
-      summary = summarize(batch, summary);
+      if (batch.ids.length === 0) continue;
+      errors += batch.incomplete.length;
+      firstError ??= batch.details[batch.incomplete[0]];
+      if (summary.rows === 0) yield format.head(batch.fields);
+      yield format.rows(batch, summary.rows === 0);
+      summary = summarize(
+        batch.statuses.map((status) => ({ status })),
+        summary,
+      );
     }
     yield (summary.rows > 0 ? '' : format.head(model.fields)) + format.tail;
   }

@@ -1,7 +1,9 @@
 // A model against label images: every labelled pixel is a result.
+
 import { readLabels } from '../data/cube/labels.js';
 import type { CubeSource } from '../data/cube/source.js';
 import type { Table } from '../data/frame.js';
+import { nowhere } from '../data/places.js';
 import { columnOf, type Samples } from '../data/samples.js';
 import { classPlaces } from '../data/target.js';
 import type { Evaluation } from '../model/evaluation.js';
@@ -30,7 +32,7 @@ async function paintedCubes(
     for (const [row, text] of columnOf(samples, target)?.texts.entries() ?? []) {
       const [id, place, fault, [{ frame }]] = [
         samples.ids[row],
-        samples.places[row],
+        samples.placeOf(row),
         samples.faults[row],
         samples.inputs,
       ];
@@ -62,7 +64,7 @@ export async function evaluatePixels(
     const { cube, strips } = await startMapping(model, source).catch((error) => raise(faultAt(place, faultOf(error))));
     const { pixels, names } = await readLabels(source.labels as string, cube.header, request.names ?? roles.labels);
     const placesOf = (): Float64Array =>
-      classPlaces({ name: '', places: [], texts: names, numbers: names.map(Number) }, classes);
+      classPlaces({ name: '', placeOf: nowhere, texts: names, numbers: names.map(Number) }, classes);
     classes.push(...new Set(names.filter((_, label) => placesOf()[label] < 0)));
     const [truths, none, { samples }] = [placesOf(), outcome.classes.length, cube.header.layout];
     for (const truth of truths) if (!counts[truth]?.length) counts[truth] = Array(none + 1).fill(0);

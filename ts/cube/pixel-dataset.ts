@@ -36,7 +36,7 @@ async function sampleAll(
     sources.map((source, row) =>
       workers
         .run('samplePixels', { ...task, source, seed: options.seed + row })
-        .catch((error) => raise(faultAt(data.samples.places[row], faultOf(error))))
+        .catch((error) => raise(faultAt(data.samples.placeOf(row), faultOf(error))))
         .finally(advance),
     ),
   );
@@ -87,7 +87,7 @@ export async function pixelDataset(
     (pixel, row) => `(${pixel % found[cubes[row]].width}, ${Math.floor(pixel / found[cubes[row]].width)})`,
   );
   const own = takeSamples({ ...data.samples, inputs: [] }, cubes);
-  const places = own.places.map((place, row) => `${place}, pixel ${where[row]}`);
+  const placeOf = (row: number): string => `${own.placeOf(row)}, pixel ${where[row]}`;
   const name = data.roles.target as string;
   const given = own.columns.find((column) => column.name === name) as Column;
   const texts = isPainted ? found.flatMap(({ labels }) => labels ?? []) : given.texts;
@@ -105,7 +105,7 @@ export async function pixelDataset(
     {
       ...own,
       ids: own.ids.map((id, row) => `${id} ${where[row]}`),
-      places,
+      placeOf,
       inputs: [{ spec: perPixel, frame }],
       columns: [target],
     },

@@ -14,6 +14,7 @@ import { type GradeRule, gradingOf } from './grading.js';
 import { type Input, inputTable, USUAL_NAME } from './inputs.js';
 import { axisOptions, targetOptions } from './options.js';
 import { withoutPadding } from './padding.js';
+import { byRowNumber } from './places.js';
 import type { Column } from './samples.js';
 import { calibrator, REFERENCES, type References } from './spectrum.js';
 import type { Task } from './target.js';
@@ -88,18 +89,17 @@ export function createDataset(given: DatasetSource): Dataset {
   };
   for (const { spec, frame } of inputs) checkSize(`input "${spec.name}"`, frame.rows);
 
-  const places = range(size).map((row) => `row ${row + 1}`);
   const column = (name: string, values: Cells | undefined): Column[] => {
     if (values === undefined || values === 'none') return [];
     checkSize(name, values.length);
     const texts = Array.from(values, (value) => (Number.isNaN(value) ? '' : String(value ?? '').trim()));
-    return [{ name, places, texts, numbers: texts.map((text) => Number(text || Number.NaN)) }];
+    return [{ name, placeOf: byRowNumber, texts, numbers: texts.map((text) => Number(text || Number.NaN)) }];
   };
-  const ids = column('id', source.id)[0]?.texts ?? places.map((_, row) => String(row + 1));
+  const ids = column('id', source.id)[0]?.texts ?? range(size).map((row) => String(row + 1));
   const samples = {
     ids,
-    places,
-    faults: places.map(() => undefined),
+    placeOf: byRowNumber,
+    faults: ids.map(() => undefined),
     inputs,
     columns: [
       ...column('target', source.target),

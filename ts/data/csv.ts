@@ -8,6 +8,7 @@ import { splitPart } from '../support/files.js';
 import { folded, listed } from '../support/text.js';
 import { describeType, isFolder, readLimited, typeOfFile } from './file-kind.js';
 import { axisColumn, hasSamplesInColumns, plainlyInRows } from './orientation.js';
+import { onLines, type PlaceOf } from './places.js';
 
 const MOST_WORKBOOK_MEGABYTES = 256;
 const ROWS_TO_ORIENT = 200;
@@ -109,9 +110,8 @@ export class CsvFile {
   }
 
   /** Where samples are in the file. */
-  placesOf(lines: number[]): string[] {
-    const start = `${this.path} ${this.#lineName} `;
-    return lines.map((line) => start + (line + this.#skipped));
+  placesOf(lines: number[]): PlaceOf {
+    return onLines(`${this.path} ${this.#lineName} `, lines, this.#skipped);
   }
 
   *batches(rows: number, wanted: Wanted, note?: (text: string) => void): Generator<TableBatch> {

@@ -33,7 +33,8 @@ export class Dataset {
     const { grading } = named;
     const { all, roles, unmatched, unlabelled, usable } = sortedRows(given, named);
     this.samples = usable;
-    for (const fault of this.samples.faults) if (fault) raise(fault);
+    const fault = this.samples.faults.find(Boolean);
+    if (fault) raise(fault);
     if (this.size === 0) {
       const reason = all.faults[unmatched[0]]?.message ?? `"${roles.target}" is blank in every row`;
       fail('TOO_FEW_ROWS', `no row is left to use: ${reason}`);
@@ -47,7 +48,7 @@ export class Dataset {
     if (target && plain !== undefined && plain >= 0)
       fail(
         'BAD_TARGET',
-        `${target.places[plain]}: "${target.name}" holds "${target.texts[plain]}" where other rows name a label image`,
+        `${target.placeOf(plain)}: "${target.name}" holds "${target.texts[plain]}" where other rows name a label image`,
       );
     if (painted) this.roles.labels = options.classes;
     else if (target) this.target = readTarget(target, grading ?? options);
@@ -55,14 +56,14 @@ export class Dataset {
     if (roles.group) this.groups = numberedBy(this.samples, namedColumns(roles.group));
     if (this.roles.specimen?.length) this.specimens = numberedBy(this.samples, this.roles.specimen);
     const check = oneTargetEach();
-    if (target && !painted) for (const [row, specimen] of this.specimens?.entries() ?? []) check(specimen, target, row);
+    if (target && !painted) this.specimens?.forEach((specimen, row) => void check(specimen, target, row));
 
     const leftOutNote = (rows: number[], reason: string): string[] =>
       rows.length === 0
         ? []
         : [
             `left out ${counted(rows.length, 'row')} ${reason}: ${listed(
-              rows.map((row) => all.ids[row] || all.places[row]),
+              rows.map((row) => all.ids[row] || all.placeOf(row)),
               20,
             )}`,
           ];
@@ -117,9 +118,9 @@ export function sortedRows(given: Samples, named: ColumnRoles): SortedRows {
 
 /** Numbers the rows by their values in these columns. With none, each row is by itself. */
 function numberedBy(samples: Samples, names: string[]): number[] {
-  for (const { name, texts, places } of names.map((name) => columnOf(samples, name) as Column)) {
+  for (const { name, texts, placeOf } of names.map((name) => columnOf(samples, name) as Column)) {
     if (texts.includes(''))
-      fail('BAD_CELL', `${places[texts.indexOf('')]}: "${name}" is blank, so the row has no group; fill it in`);
+      fail('BAD_CELL', `${placeOf(texts.indexOf(''))}: "${name}" is blank, so the row has no group; fill it in`);
   }
   return names.length > 0 ? numbered(keysOf(samples, names)) : range(samples.ids.length);
 }
@@ -146,7 +147,7 @@ export function describeInput(spec: InputSpec): string {
 function describeTarget({ name, task, classes, values, ordered }: Target): string {
   if (task === 'regress') return `target "${name}": ${values.length} numbers from ${extent(values).join(' to ')}`;
   const counts = classes.map(() => 0);
-  for (const place of values) counts[place]++;
+  values.forEach((place) => void counts[place]++);
   const sizes = classes.map((label, place) => `${label} (${counts[place]})`);
   return `target "${name}": ${ordered ? 'ordered ' : ''}classes ${listed(sizes, 20)}`;
 }

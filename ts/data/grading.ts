@@ -122,21 +122,21 @@ export function withGrades(samples: Samples, grading: Grading): Samples {
       numbersOf({ ...source, numbers: source.numbers.map((number, row) => (usable(row) ? number : 0)) }),
     ]),
   );
-  const [{ places }] = sources;
-  const texts = range(places.length).map((row) => {
+  const [{ placeOf }] = sources;
+  const texts = range(samples.ids.length).map((row) => {
     if (!usable(row)) return '';
     const score = scoreOf(grading, (source) =>
       typeof source === 'number' ? source : (values.get(source) as Float64Array)[row],
     );
     if (!Number.isFinite(score))
-      fail('BAD_TARGET', `${places[row]}: the grade rule divides by a mass of 0; correct it or leave it blank`);
+      fail('BAD_TARGET', `${placeOf(row)}: the grade rule divides by a mass of 0; correct it or leave it blank`);
     // Rounded, so that arithmetic cannot move a score that lies on a cut to one side of it.
     const rounded = Number(score.toPrecision(12));
     return grading.classes[
       grading.cuts.filter(({ at, equal }) => rounded > at || (rounded === at && equal === 'above')).length
     ];
   });
-  const grades: Column = { name: grading.name, places, texts, numbers: texts.map(() => Number.NaN) };
+  const grades: Column = { name: grading.name, placeOf, texts, numbers: texts.map(() => Number.NaN) };
   return { ...samples, columns: [grades, ...samples.columns.filter(({ name }) => name !== grading.name)] };
 }
 

@@ -5,6 +5,7 @@ import { folded, listed } from '../support/text.js';
 import { isIndex } from './axis.js';
 import type { Layout } from './layout.js';
 import { type CheckedTableOptions, conditionsOf } from './options.js';
+import { firstPlace } from './places.js';
 import { type Column, columnOf, type Samples, stackSamples, takeSamples } from './samples.js';
 import { type TablePlan, tableSamples } from './table-samples.js';
 
@@ -143,16 +144,14 @@ export function* joinedSamples(stacks: Stack[], options: CheckedTableOptions, ba
       if (other) for (const row of rows) if (row >= 0) other.isUsed[row] = 1;
       return { stack, rows, samples: takeSamples(other?.samples ?? own, rows) };
     });
-    const places = ownRowsExist
-      ? own.places
-      : keys.map((_, row) => parts.find(({ rows }) => rows[row] >= 0)?.samples.places[row] ?? '');
+    const placeOf = ownRowsExist ? own.placeOf : firstPlace(parts.map(({ samples }) => samples.placeOf));
     const faults = keys.map((key, row): Fault | undefined => {
       let fault: Fault | undefined;
       for (const { stack, rows, samples } of parts) {
         if (rows[row] < 0 && byRow)
           fail('BAD_TABLE', `--join row needs tables of one length, but ${nameOf(stack)} has no row ${key}`);
         if (rows[row] < 0)
-          return { code: 'UNMATCHED_ID', message: `${places[row]}: id "${key}" is not in ${nameOf(stack)}` };
+          return { code: 'UNMATCHED_ID', message: `${placeOf(row)}: id "${key}" is not in ${nameOf(stack)}` };
         fault ??= samples.faults[row];
       }
       return fault;
@@ -163,7 +162,7 @@ export function* joinedSamples(stacks: Stack[], options: CheckedTableOptions, ba
     );
     return {
       ids: byRow ? own.ids : keys,
-      places,
+      placeOf,
       faults,
       inputs: parts.flatMap(({ samples }) => samples.inputs),
       columns,
@@ -193,7 +192,7 @@ function holdStack(
   const batches = [...stackedSamples(stack, options, SCAN_ROWS)];
   const samples = batches.length > 0 ? stackSamples(batches) : noRows(stack);
   // A row without an id can match nothing, and is known by its place.
-  const keys = samples.ids.map((id, row) => (options.join === 'row' ? String(row + 1) : id || samples.places[row]));
+  const keys = samples.ids.map((id, row) => (options.join === 'row' ? String(row + 1) : id || samples.placeOf(row)));
   const rowOf = new Map<string, number>();
   for (let row = 0; row < keys.length; row++) rowOf.set(keys[row], row);
   return { samples, keys, rowOf, isUsed: new Uint8Array(keys.length) };
@@ -210,7 +209,7 @@ function mergeColumns(columns: Column[], target: string | undefined): Column[] {
       first.numbers[row] !== other.numbers[row];
     const row = first.texts.findIndex(differs);
     if (row < 0) continue;
-    const clash = `"${first.texts[row]}" in ${first.places[row]} and "${other.texts[row]}" in ${other.places[row]}`;
+    const clash = `"${first.texts[row]}" in ${first.placeOf(row)} and "${other.texts[row]}" in ${other.placeOf(row)}`;
     fail(
       'BAD_TABLE',
       `the tables share ids, so they are joined, but one id has ${target} ${clash}; to stack them, make the ids distinct`,
@@ -223,7 +222,7 @@ export function matching(samples: Samples, options: CheckedTableOptions): Sample
   if (!options.where) return samples;
   let rows = range(samples.ids.length);
   for (const { column, value } of conditionsOf(options)) {
-    const { texts, numbers, places } =
+    const { texts, numbers, placeOf } =
       columnOf(samples, column) ?? fail('MISSING_COLUMN', `one of the tables has no column "${column}" for --where`);
     // A row whose cells are out of line, or that this column's table lacks, cannot be judged, so it stays to be reported.
     rows = rows.filter(
@@ -231,7 +230,7 @@ export function matching(samples: Samples, options: CheckedTableOptions): Sample
         folded(texts[row]) === folded(value) ||
         (value !== '' && numbers[row] === Number(value)) ||
         samples.faults[row]?.code === 'BAD_TABLE' ||
-        (samples.faults[row]?.code === 'UNMATCHED_ID' && places[row] === ''),
+        (samples.faults[row]?.code === 'UNMATCHED_ID' && placeOf(row) === ''),
     );
   }
   return takeSamples(samples, rows);

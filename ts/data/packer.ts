@@ -1,6 +1,7 @@
 import { unwritten } from '../kernels/memory.js';
 import { type PhotoSource, photosOf } from './frame.js';
 import { type Input, type InputSpec, inputTable, widthOf } from './inputs.js';
+import { nowhere } from './places.js';
 import type { CapturedSample } from './sample.js';
 import type { Samples } from './samples.js';
 
@@ -39,7 +40,7 @@ export class Packer {
     });
     return {
       ids: samples.map(({ id }) => id),
-      places: samples.map(() => ''),
+      placeOf: nowhere,
       faults: samples.map(({ fault }) => fault),
       inputs,
       columns: [],

@@ -1,8 +1,9 @@
 import type { Fault } from '../support/errors.js';
-import { concatenated, getOrAdd } from '../support/lists.js';
+import { concatenated } from '../support/lists.js';
 import type { CubeSource } from './cube/source.js';
 import { stackFrames, takeFrame } from './frame.js';
 import type { Input, SpectrumSpec } from './inputs.js';
+import { type PlaceOf, stackPlaces, takePlaces } from './places.js';
 
 /** A column that is not an input: the target, a group, or a note. */
 export interface Column {
@@ -10,14 +11,13 @@ export interface Column {
   texts: string[];
   /** NaN where the cell is not a number. */
   numbers: number[];
-  places: string[];
+  placeOf: PlaceOf;
 }
 
 /** Some samples, column by column. Training gets them all at once and scoring in batches. */
 export interface Samples {
   ids: string[];
-  /** Where each came from, for messages: `lamb.csv line 7`. */
-  places: string[];
+  placeOf: PlaceOf;
   /** Why a sample cannot be used. */
   faults: (Fault | undefined)[];
   inputs: Input[];
@@ -28,19 +28,16 @@ export interface Samples {
 export function takeSamples(samples: Samples, rows: readonly number[]): Samples {
   if (rows.length === samples.ids.length && rows.every((row, place) => row === place)) return samples;
   const take = <Item>(items: Item[], empty: Item): Item[] => rows.map((row) => (row < 0 ? empty : items[row]));
-  // Columns share their table's places.
-  const taken = new Map<string[], string[]>();
-  const takePlaces = (places: string[]): string[] => getOrAdd(taken, places, () => take(places, ''));
   return {
     ids: take(samples.ids, ''),
-    places: takePlaces(samples.places),
+    placeOf: takePlaces(samples.placeOf, rows),
     faults: take(samples.faults, undefined),
     inputs: samples.inputs.map(({ spec, frame }) => ({ spec, frame: takeFrame(frame, rows) })),
-    columns: samples.columns.map(({ name, texts, numbers, places }) => ({
+    columns: samples.columns.map(({ name, texts, numbers, placeOf }) => ({
       name,
       texts: take(texts, ''),
       numbers: rows.map((row) => (row < 0 ? Number.NaN : numbers[row])),
-      places: takePlaces(places),
+      placeOf: takePlaces(placeOf, rows),
     })),
   };
 }
@@ -49,10 +46,13 @@ export function takeSamples(samples: Samples, rows: readonly number[]): Samples 
 export function stackSamples(parts: readonly Samples[]): Samples {
   const [first] = parts;
   if (parts.length === 1) return first;
-  const places = concatenated(parts.map((part) => part.places));
+  const sizes = parts.map(({ ids }) => ids.length);
   return {
     ids: concatenated(parts.map((part) => part.ids)),
-    places,
+    placeOf: stackPlaces(
+      parts.map((part) => part.placeOf),
+      sizes,
+    ),
     faults: concatenated(parts.map((part) => part.faults)),
     inputs: first.inputs.map(({ spec }, place) => ({
       spec,
@@ -66,9 +66,10 @@ export function stackSamples(parts: readonly Samples[]): Samples {
           name,
           texts: concatenated(same.map((c) => c.texts)),
           numbers: concatenated(same.map((c) => c.numbers)),
-          places: same.every((c, at) => c.places === parts[at].places)
-            ? places
-            : concatenated(same.map((c) => c.places)),
+          placeOf: stackPlaces(
+            same.map((c) => c.placeOf),
+            sizes,
+          ),
         },
       ];
     }),

@@ -5,6 +5,7 @@ import { type Fault, fail } from '../support/errors.js';
 import { extent, range } from '../support/lists.js';
 import { counted } from '../support/text.js';
 import type { Input, Quantity, Scale, SpectrumSpec } from './inputs.js';
+import type { PlaceOf } from './places.js';
 import type { Samples } from './samples.js';
 
 const PROBES = 64;
@@ -44,7 +45,7 @@ export function checkQuantity({ name, quantity: trained }: SpectrumSpec, given: 
 /** Clear of the ends, where noise can outweigh the rest. */
 function probesOf(bands: number): Uint32Array {
   const count = Math.min(PROBES, bands);
-  return Uint32Array.from(range(count), (probe) => ((probe + 0.5) * bands) / count);
+  return new Uint32Array(range(count).map((probe) => ((probe + 0.5) * bands) / count));
 }
 
 interface Measures {
@@ -54,7 +55,7 @@ interface Measures {
 
 /** Likeness is to the middle row, if there is no profile. */
 function measured(spectra: Matrix, profile: number[] = probed(rowOf(spectra, spectra.rows >> 1))): Measures {
-  const both = native.sizeAndLikeness(spectra, probesOf(spectra.cols), Float64Array.from(profile));
+  const both = native.sizeAndLikeness(spectra, probesOf(spectra.cols), new Float64Array(profile));
   return { sizes: both.subarray(0, spectra.rows), likenesses: both.subarray(spectra.rows) };
 }
 
@@ -62,32 +63,40 @@ function probed(spectrum: Float64Array): number[] {
   return Array.from(probesOf(spectrum.length), (band) => spectrum[band]);
 }
 
-function paddedRows(spectra: Matrix): (row: number) => boolean {
+/** For each row, how many bands at its ends are padding. */
+function paddingOf(spectra: Matrix): Uint32Array {
   const ends = native.padding(spectra, false);
-  return (row) => ends[row] + ends[spectra.rows + row] > 0;
+  for (let row = 0; row < spectra.rows; row++) ends[row] += ends[spectra.rows + row];
+  return ends.subarray(0, spectra.rows);
 }
 
-function addProbed(sums: Float64Array, data: Float64Array, start: number, probes: Uint32Array, factor: number): void {
-  for (let probe = 0; probe < probes.length; probe++) sums[probe] += factor * data[start + probes[probe]];
+/** The mean at the probes of the rows that have a size, each divided by it. */
+function profileOf({ data, cols }: Matrix, sizes: Float64Array, count: number): number[] {
+  const probes = probesOf(cols);
+  const sums = new Float64Array(probes.length);
+  for (let row = 0; row < sizes.length; row++) {
+    const factor = 1 / sizes[row];
+    if (sizes[row] > 0)
+      for (let probe = 0; probe < probes.length; probe++) sums[probe] += factor * data[row * cols + probes[probe]];
+  }
+  return Array.from(sums, (sum) => sum / count);
 }
 
 function scaleOf(spectra: Matrix, sizes: Float64Array): Scale | undefined {
-  const rows = range(spectra.rows).filter((row) => sizes[row] > 0);
-  if (rows.length === 0 || !sizes.every(Number.isFinite)) return undefined;
-  const [{ data, cols }, probes] = [spectra, probesOf(spectra.cols)];
-  const sums = new Float64Array(probes.length);
-  for (const row of rows) addProbed(sums, data, row * cols, probes, 1 / sizes[row]);
-  const profile = Array.from(sums, (sum) => sum / rows.length);
+  const [least, most] = extent(sizes);
+  if (!(most > 0 && most < Infinity)) return undefined;
+  const positive = least > 0 ? sizes : sizes.filter((size) => size > 0);
+  const profile = profileOf(spectra, sizes, positive.length);
   return {
-    sizes: extent(rows.map((row) => sizes[row])),
+    sizes: extent(positive),
     profile,
     leastLikeness: extent(measured(spectra, profile).likenesses)[0],
-    zeroEnds: rows.some(paddedRows(spectra)),
+    zeroEnds: paddingOf(spectra).some((bands, row) => bands > 0 && sizes[row] > 0),
   };
 }
 
 /** Fails if several rows are far larger than several others, or their mirror images. One such row is an outlier. */
-function checkOneScale(name: string, spectra: Matrix, { sizes, likenesses }: Measures, places: string[]): void {
+function checkOneScale(name: string, spectra: Matrix, { sizes, likenesses }: Measures, placeOf: PlaceOf): void {
   const [least, most] = extent(sizes);
   if (most <= TWO_SCALES.gap * least && extent(likenesses)[0] >= -MIRRORED.likeness) return;
   const order = range(sizes.length)
@@ -98,7 +107,7 @@ function checkOneScale(name: string, spectra: Matrix, { sizes, likenesses }: Mea
   const refuse = (some: number[], relation: string, others: number[], remedy: string): never =>
     fail(
       'BAD_SPECTRUM',
-      `${counted(some.length, 'spectrum', 'spectra')} of "${name}", as in ${places[middle(some)]}, are ${relation} the other ${others.length}, as in ${places[middle(others)]}; ${remedy}`,
+      `${counted(some.length, 'spectrum', 'spectra')} of "${name}", as in ${placeOf(middle(some))}, are ${relation} the other ${others.length}, as in ${placeOf(middle(others))}; ${remedy}`,
     );
   const gap = order.findIndex((row, at) => at >= 2 && sizes[row] > TWO_SCALES.gap * sizes[order[at - 1]]);
   const [small, large] = [order.slice(0, gap), order.slice(gap)];
@@ -129,7 +138,7 @@ export function withScales(samples: Samples, forTraining: boolean): Samples {
   const inputs = samples.inputs.map(({ spec, frame }): Input => {
     if (spec.kind !== 'spectrum' || frame.kind !== 'table') return { spec, frame };
     const measures = measured(frame);
-    if (forTraining && !spec.perPixel) checkOneScale(spec.name, frame, measures, samples.places);
+    if (forTraining && !spec.perPixel) checkOneScale(spec.name, frame, measures, samples.placeOf);
     return { spec: { ...spec, scale: scaleOf(frame, measures.sizes) }, frame };
   });
   return { ...samples, inputs };
@@ -141,25 +150,41 @@ export interface ScaleFinding {
   doubt?: string;
 }
 
+/** How many times the nearest training spectrum a size is. */
+function timesNearest(size: number, { sizes }: Scale): number {
+  return size / Math.min(Math.max(size, sizes[0]), sizes[1]);
+}
+
+function isUpsideDown(likeness: number, { leastLikeness }: Scale): boolean {
+  return likeness < Math.min(0, leastLikeness - UPSIDE_DOWN);
+}
+
+function suspectRows({ sizes, likenesses }: Measures, scale: Scale): number[] {
+  const rows: number[] = [];
+  for (let row = 0; row < sizes.length; row++) {
+    const times = timesNearest(sizes[row], scale);
+    if (isUpsideDown(likenesses[row], scale) || !(times <= FITS.size && times >= 1 / FITS.size)) rows.push(row);
+  }
+  return rows;
+}
+
 /** By row, for the rows whose spectra are not on the scale of the training ones. */
 export function scaleFindings(inputs: readonly Input[]): Map<number, ScaleFinding> {
   const findings = new Map<number, ScaleFinding>();
   for (const { spec, frame } of inputs) {
     if (spec.kind !== 'spectrum' || !spec.scale || frame.kind !== 'table') continue;
     const { scale } = spec;
-    const [smallest, largest] = scale.sizes;
-    const { sizes, likenesses } = measured(frame, scale.profile);
-    const isPadded = paddedRows(frame);
-    for (let row = 0; row < frame.rows; row++) {
-      if (!scale.zeroEnds && isPadded(row))
-        findings.set(row, {
-          ...findings.get(row),
-          doubt: `"${spec.name}" is padded with zeros or repeats where training had values`,
-        });
-      const times = sizes[row] / Math.min(Math.max(sizes[row], smallest), largest);
+    const padding = scale.zeroEnds ? [] : paddingOf(frame);
+    for (const row of extent(padding)[1] > 0 ? range(frame.rows).filter((row) => padding[row] > 0) : [])
+      findings.set(row, {
+        ...findings.get(row),
+        doubt: `"${spec.name}" is padded with zeros or repeats where training had values`,
+      });
+    const measures = measured(frame, scale.profile);
+    for (const row of suspectRows(measures, scale)) {
+      const times = timesNearest(measures.sizes[row], scale);
       const otherSize = times > OTHER_SIZE || times < 1 / OTHER_SIZE;
-      const upsideDown = likenesses[row] < Math.min(0, scale.leastLikeness - UPSIDE_DOWN);
-      if (!upsideDown && times <= FITS.size && times >= 1 / FITS.size) continue;
+      const upsideDown = isUpsideDown(measures.likenesses[row], scale);
       const conversion = conversionOf(rowOf(frame, row), scale);
       const size = `is ${Number(times.toPrecision(2))} times the nearest training spectrum in size`;
       const sign = conversion ?? (otherSize ? size : upsideDown && 'has troughs where the training spectra have peaks');

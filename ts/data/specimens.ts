@@ -1,5 +1,6 @@
 import { fail } from '../support/errors.js';
 import { folded } from '../support/text.js';
+import type { PlaceOf } from './places.js';
 import { type Column, columnOf, type Samples } from './samples.js';
 import { labelKey } from './target.js';
 
@@ -16,19 +17,20 @@ export function keysOf(samples: Samples, names: readonly string[]): (string | un
 
 /** Returns a check that fails when two rows of one specimen have different targets, as when its key lacks a column. */
 export function oneTargetEach(): (specimen: unknown, target: Column, row: number) => void {
-  const seen = new Map<unknown, { label: string | number; text: string; place: string }>();
-  return (specimen, { name, texts, numbers, places }, row) => {
+  const seen = new Map<unknown, { label: string | number; text: string; placeOf: PlaceOf; row: number }>();
+  return (specimen, { name, texts, numbers, placeOf }, row) => {
     const own = {
       label: Number.isFinite(numbers[row]) ? numbers[row] : labelKey(texts[row]),
       text: texts[row],
-      place: places[row],
+      placeOf,
+      row,
     };
     const first = seen.get(specimen) ?? own;
     seen.set(specimen, first);
     if (first.label === own.label) return;
     fail(
       'BAD_TARGET',
-      `one specimen has ${name} "${first.text}" in ${first.place} and "${own.text}" in ${own.place}; correct one, or add the columns that tell specimens apart to --specimen`,
+      `one specimen has ${name} "${first.text}" in ${first.placeOf(first.row)} and "${own.text}" in ${placeOf(row)}; correct one, or add the columns that tell specimens apart to --specimen`,
     );
   };
 }

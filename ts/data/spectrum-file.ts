@@ -67,7 +67,7 @@ function tableSpectra(path: string): Spectrum[] {
     fail('BAD_SPECTRUM', `${path} has over ${MOST_VALUES} values; give it by itself, as a table`);
   // A cell that is not a number matters only if its band is used.
   for (const fault of batch.faults.filter(({ column }) => column === undefined))
-    fail('BAD_TABLE', `${file.placesOf(batch.lines)[fault.row]}: ${file.describeFault(fault)}`);
+    fail('BAD_TABLE', `${file.placesOf(batch.lines)(fault.row)}: ${file.describeFault(fault)}`);
   const matrix = { data: batch.numbers, rows: batch.lines.length, cols: run.places.length };
   return batch.lines.map((_, row) => ({ header: run.header, unit: run.unit, values: rowOf(matrix, row) }));
 }

@@ -10,7 +10,7 @@ import { checkQuantity } from './scale.js';
 import { readSpectrumBytes, readSpectrumFile, type Spectrum } from './spectrum-file.js';
 
 /** From here, a call into Rust checks a spectrum sooner than a loop does. */
-const MANY_BANDS = 600;
+const MANY_BANDS = 200;
 
 /** Values with their axis, bare values in the training data's column order, or a file's path or Buffer. */
 export type SpectrumSource = { axis?: Vector; values: Vector; unit?: string } | Vector | string;
@@ -67,8 +67,7 @@ export function placed(spec: SpectrumSpec, spectrum: Spectrum, unit?: string): F
 }
 
 export function checkNumbers(spec: SpectrumSpec, values: Float64Array): Float64Array {
-  if (values.length > MANY_BANDS && native.nonFiniteRows({ data: values, cols: values.length }).length === 0)
-    return values;
+  if (values.length > MANY_BANDS && native.allFinite(values)) return values;
   for (let band = 0; band < values.length; band++)
     if (!Number.isFinite(values[band])) fail('BAD_SPECTRUM', `the value at band ${spec.axis[band]} is not a number`);
   return values;

@@ -71,6 +71,19 @@ export function bind(spec: InputSpec, layout: Layout, options: CheckedTableOptio
   return binding;
 }
 
+function textColumn(cells: string[], column: number, width: number): string[] {
+  const texts = new Array<string>(cells.length / width);
+  for (let row = 0; row < texts.length; row++) texts[row] = cells[row * width + column];
+  return texts;
+}
+
+/** Apart from `textColumn`, since one function for both would box every number. */
+function numberColumn(cells: Float64Array, column: number, width: number): number[] {
+  const numbers = new Array<number>(cells.length / width);
+  for (let row = 0; row < numbers.length; row++) numbers[row] = cells[row * width + column];
+  return numbers;
+}
+
 /** `firstRow` numbers the rows of a table that has no ids. */
 export function* tableSamples(
   plan: TablePlan,
@@ -99,20 +112,15 @@ export function* tableSamples(
 
   for (const batch of file.batches(batchRows, { numbers, texts, notes }, options.note)) {
     const rows = range(batch.lines.length);
-    const textsOf = (place: number): string[] => {
-      const index = textColumns.indexOf(place);
-      return rows.map((row) => batch.texts[row * textColumns.length + index]);
-    };
-    // Apart from `textsOf`, since one function for both would box every number.
-    const numbersOf = (place: number): number[] => {
-      const index = textColumns.indexOf(place);
-      return rows.map((row) => batch.textNumbers[row * textColumns.length + index]);
-    };
+    const textsOf = (place: number): string[] =>
+      textColumn(batch.texts, textColumns.indexOf(place), textColumns.length);
+    const numbersOf = (place: number): number[] =>
+      numberColumn(batch.textNumbers, textColumns.indexOf(place), textColumns.length);
     const pathsOf = (place: number): string[] => textsOf(place).map((cell) => pathIn(layout, cell));
-    const places = file.placesOf(batch.lines);
-    const faults: (Fault | undefined)[] = rows.map(() => undefined);
+    const placeOf = file.placesOf(batch.lines);
+    const faults: (Fault | undefined)[] = new Array(rows.length).fill(undefined);
     for (const fault of batch.faults) {
-      faults[fault.row] = faultAt(places[fault.row], {
+      faults[fault.row] = faultAt(placeOf(fault.row), {
         code: fault.column === undefined ? 'BAD_TABLE' : 'BAD_CELL',
         message: file.describeFault(fault),
       });
@@ -148,7 +156,7 @@ export function* tableSamples(
           }
           rowOf(table, row).set(calibrate(rowOf(table, row), references));
         } catch (error) {
-          faults[row] = faultAt(places[row], faultOf(error));
+          faults[row] = faultAt(placeOf(row), faultOf(error));
         }
       }
       return origins ? { ...table, origins } : table;
@@ -161,7 +169,7 @@ export function* tableSamples(
           if (Number.isNaN(data[row * mixed.length + column]))
             faults[row] ??= {
               code: 'BAD_CELL',
-              message: `${places[row]}: column "${file.header[place]}" is blank or not a number; correct it or remove the row`,
+              message: `${placeOf(row)}: column "${file.header[place]}" is blank or not a number; correct it or remove the row`,
             };
         }
       }
@@ -189,12 +197,12 @@ export function* tableSamples(
     const named = [...roles, ...notes.map((place): [string, number] => [file.header[place], place])];
     yield {
       ids: id === undefined ? rows.map((row) => String(nextRow + row)) : textsOf(id),
-      places,
+      placeOf,
       faults,
       inputs,
       columns: named.map(([name, place]) => ({
         name,
-        places,
+        placeOf,
         texts: textsOf(place),
         numbers: numbersOf(place),
       })),

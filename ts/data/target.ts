@@ -56,17 +56,17 @@ export function readTarget(column: Column, options: { task?: Task; classes?: str
   if (stranger >= 0)
     fail(
       'BAD_TARGET',
-      `${column.places[stranger]}: "${name}" holds "${texts[stranger]}", which is not among the classes ${listed(classes)}`,
+      `${column.placeOf(stranger)}: "${name}" holds "${texts[stranger]}", which is not among the classes ${listed(classes)}`,
     );
   return { name, task: 'classify', classes, ordered: options.classes !== undefined, values };
 }
 
-export function numbersOf({ name, texts, numbers, places }: Column, otherRemedy: string = ''): Float64Array {
+export function numbersOf({ name, texts, numbers, placeOf }: Column, otherRemedy: string = ''): Float64Array {
   const row = numbers.findIndex((number) => !Number.isFinite(number));
   if (row >= 0)
     fail(
       'BAD_TARGET',
-      `${places[row]}: "${name}" holds "${texts[row]}", which is not a number; correct it or leave it blank${otherRemedy}`,
+      `${placeOf(row)}: "${name}" holds "${texts[row]}", which is not a number; correct it or leave it blank${otherRemedy}`,
     );
   return new Float64Array(numbers);
 }

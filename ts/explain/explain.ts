@@ -135,7 +135,7 @@ export class Explainer {
     const sent = mapAsync(batches, (given) => {
       const samples = { ...given, faults: [...given.faults] };
       const scales = scaleFindings(given.inputs);
-      for (const [row, { fault }] of scales) if (fault) samples.faults[row] ??= faultAt(given.places[row], fault);
+      for (const [row, { fault }] of scales) if (fault) samples.faults[row] ??= faultAt(given.placeOf(row), fault);
       const { sound, frames } = soundFrames(samples);
       const own = mapsLeft;
       mapsLeft -= sound.length;
@@ -147,7 +147,7 @@ export class Explainer {
       const doubts: string[] = [];
       for (const [place, row] of sound.entries()) {
         const fault = found?.faults.get(place);
-        if (fault) faults[row] = faultAt(samples.places[row], fault);
+        if (fault) faults[row] = faultAt(samples.placeOf(row), fault);
         else rows[row] = found?.rows[place];
         const doubt = scales.get(row)?.doubt ?? found?.outliers.get(place)?.message;
         if (doubt && !fault) doubts.push(`${samples.ids[row]}: ${doubt}`);

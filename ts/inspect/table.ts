@@ -90,7 +90,7 @@ function checkRows(
   const warnings: string[] = [];
   let [count, faults] = [0, 0];
   const fault = (line: number, problem: string): void => {
-    if (++faults <= FAULTS_SHOWN) warnings.push(`${file.placesOf([line])[0]}: ${problem}`);
+    if (++faults <= FAULTS_SHOWN) warnings.push(`${file.placesOf([line])(0)}: ${problem}`);
   };
   for (const batch of file.batches(BATCH_ROWS, { numbers, texts }, note)) {
     count += batch.lines.length;

@@ -3,17 +3,18 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Frame, type Table, tableOf, takeFrame } from '../data/frame.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
+import { applyLinear, type Linear } from '../kernels/linear.js';
 import { applyStep, type Fitted } from '../steps/apply.js';
 import { isAffine, stepNamed } from '../steps/registry.js';
 import type { Estimator } from '../steps/step.js';
-import { chunks, range } from '../support/lists.js';
+import { chunks, range, sum } from '../support/lists.js';
 import type { FittedNode, Member, Scorer } from './fitted.js';
 import { NodeValues } from './node-values.js';
 
 /** So large that the offsets cost a probed weight none of its precision. */
 const PROBE = 2 ** 60;
 const PROBES_AT_ONCE = 64;
-/** Folding costs as much as scoring a row for each column: about 10 ms at this width, once for each worker. */
+/** Probing costs as much as scoring a row for each column: about 10 ms at this width, once for each worker. */
 const MOST_COLUMNS = 2048;
 
 /** The scores are `weights * x + offsets`, where x is a spectrum, or its SNV. */
@@ -23,6 +24,8 @@ export interface LinearForm {
   weights: Float64Array;
   offsets: Float64Array;
 }
+
+type Product = Omit<LinearForm, 'snv'>;
 
 /** The affine steps that end a member, with its estimator, and the node that they start from. */
 interface Tail {
@@ -41,12 +44,52 @@ function tailOf(nodes: FittedNode[], { leaves, estimator }: Member): Tail | unde
   return tail;
 }
 
+/** Only a filter has one. */
+function windowOf({ state }: Fitted): number | undefined {
+  return (state as { window?: number }).window;
+}
+
+/** Columns two windows apart never meet in a filter, so one probe takes them all. */
+async function throughFilters({ steps, estimator }: Tail, { names, axis }: Table): Promise<Product> {
+  const cols = names.length;
+  const reach = sum(steps.map((step) => (windowOf(step) as number) - 1));
+  const period = Math.min(cols, 2 * reach + 1);
+  const probes = new Float64Array(period * cols);
+  for (let column = 0; column < cols; column++) probes[(column % period) * cols + column] = 1;
+  const { data: responses } = await through(steps, tableOf(probes, names, axis));
+  const last = estimator.state as Linear;
+  const weights = new Float64Array(last.weights.length);
+  for (let start = 0; start < weights.length; start += cols)
+    addFiltered(last.weights.subarray(start, start + cols), responses, reach, weights.subarray(start, start + cols));
+  return { weights, offsets: applyLinear(last, new Float64Array(cols)).data };
+}
+
+function addFiltered(given: Float64Array, responses: Float64Array, reach: number, weights: Float64Array): void {
+  const cols = given.length;
+  const period = responses.length / cols;
+  for (let column = 0; column < cols; column++)
+    for (let near = Math.max(0, column - reach); near < Math.min(cols, column + reach + 1); near++)
+      weights[column] += given[near] * responses[(column % period) * cols + near];
+}
+
+async function through(steps: Fitted[], table: Table): Promise<Table> {
+  for (const step of steps) table = (await applyStep(step, table, new Map())) as Table;
+  return table;
+}
+
+function isFilters({ steps }: Tail): boolean {
+  return steps.every(windowOf);
+}
+
+function productOf(tail: Tail, table: Table): Promise<Product> {
+  return isFilters(tail) ? throughFilters(tail, table) : probed(tail, table);
+}
+
 /** Found by scoring each column alone, so a step need only say that it is affine. */
-async function probed({ steps, estimator }: Tail, { names, axis }: Table): Promise<Omit<LinearForm, 'snv'>> {
+async function probed({ steps, estimator }: Tail, { names, axis }: Table): Promise<Product> {
   const cols = names.length;
   const scoresOf = async (rows: Float64Array): Promise<Float64Array> => {
-    let table = tableOf(rows, names, axis);
-    for (const step of steps) table = (await applyStep(step, table, new Map())) as Table;
+    const table = await through(steps, tableOf(rows, names, axis));
     return stepNamed<Estimator>(estimator.step).score(table, estimator.state);
   };
   const offsets = await scoresOf(new Float64Array(cols));
@@ -70,7 +113,7 @@ export async function linearFormOf({ nodes, members }: Scorer, spec: SpectrumSpe
   if (!tail) return undefined;
   const base = nodes[tail.base];
   const snv = 'step' in base && base.step === 'snv' && 'input' in nodes[base.parent];
-  return snv || 'input' in base ? { snv, ...(await probed(tail, inputTable(spec, new Float64Array()))) } : undefined;
+  return snv || 'input' in base ? { snv, ...(await productOf(tail, inputTable(spec, new Float64Array()))) } : undefined;
 }
 
 /** The same scorer with each linear member's tail as one product. `frames` show each node's columns. */
@@ -81,8 +124,8 @@ async function withFoldedTails(scorer: Scorer, frames: Map<string, Frame>): Prom
   for (const member of scorer.members) {
     const tail = tailOf(nodes, member);
     const table = tail?.steps.length ? await values.at(tail.base) : undefined;
-    if (tail && table && table.cols <= MOST_COLUMNS) {
-      const state = { mean: new Float64Array(table.cols), ...(await probed(tail, table)) };
+    if (tail && table && (isFilters(tail) || table.cols <= MOST_COLUMNS)) {
+      const state = { mean: new Float64Array(table.cols), ...(await productOf(tail, table)) };
       members.push({ ...member, leaves: [tail.base], estimator: { step: tail.estimator.step, state } });
     } else members.push(member);
   }

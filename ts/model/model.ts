@@ -20,7 +20,7 @@ import { UnderWay } from '../runtime/under-way.js';
 import { type Call, threadsOption, Workers } from '../runtime/workers.js';
 import { onAbort, stopIfAborted } from '../support/cancel.js';
 import { checked } from '../support/checked.js';
-import { fail, faultAt, faultOf, raise } from '../support/errors.js';
+import { type Fault, fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { readBytes, writeWhole } from '../support/files.js';
 import { concatenated } from '../support/lists.js';
 import { type OnProgress, progressOption, startStage } from '../support/progress.js';
@@ -30,7 +30,8 @@ import { batchRowsOf } from './batch-size.js';
 import { type Evaluation, evaluateBatches, type Judged } from './evaluation.js';
 import { decodeModel } from './file.js';
 import type { ModelContent, OpenModel } from './fitted.js';
-import { type Prediction, predictionFields, predictionsOf, type ScoredBatch, scoredBatch } from './prediction.js';
+import { type Prediction, type ScoredBatch, scoredBatch } from './prediction.js';
+import { predictionFields, predictionsOf, type ResultColumns, resultColumns } from './results.js';
 import { type Scored, soundFrames } from './scoring.js';
 import { SingleSamples } from './single-samples.js';
 import { fromFiles, fromSamples, labelled, type SampleSource, type ScoringOptions, type Source } from './sources.js';
@@ -144,11 +145,10 @@ export class Model {
     const { batches, specimen } = fromSamples(this.#content, samples, this.#engine.batchRows);
     const results: Prediction[][] = [];
     for await (const batch of bySpecimen(this.#scoreAll(batches, signal), specimen)) {
-      for (let row = 0; row < batch.faults.length; row++) {
-        const fault = batch.faults[row] ?? batch.specimens?.[row].lost[0];
-        if (fault) raise(faultAt(`sample ${batch.samples.ids[row]}`, fault));
-      }
-      results.push(predictionsOf(this.#content, batch));
+      const columns = resultColumns(this.#content, batch);
+      for (const row of columns.incomplete)
+        raise(faultAt(`sample ${columns.ids[row]}`, (batch.faults[row] ?? batch.specimens?.[row].lost[0]) as Fault));
+      results.push(predictionsOf(columns));
       freeIfDisposable(batch.samples);
     }
     return concatenated(results);
@@ -158,7 +158,7 @@ export class Model {
   async *predictStream(samples: SampleSource, options: StreamOptions = {}): AsyncGenerator<Prediction> {
     const call = callOptions(streamOptions, options);
     for await (const batch of this.#stream(fromSamples(this.#content, samples, this.#engine.batchRows), call)) {
-      for (const result of batch) {
+      for (const result of predictionsOf(batch)) {
         stopIfAborted(call.signal);
         yield result;
       }
@@ -167,11 +167,11 @@ export class Model {
 
   /** Like `predictStream` for tables, or for photos and folders of them, a batch of rows at a time. */
   predictFiles(paths: TablePaths, options: ScoringOptions & StreamOptions = {}): AsyncGenerator<Prediction[]> {
-    return this.predictResumably(paths, options);
+    return mapAsync(this.predictResumably(paths, options), predictionsOf);
   }
 
   /** @internal */
-  async *predictResumably(paths: TablePaths, options: unknown, journal?: Journal): AsyncGenerator<Prediction[]> {
+  async *predictResumably(paths: TablePaths, options: unknown, journal?: Journal): AsyncGenerator<ResultColumns> {
     const { signal, onProgress, ...reading } = callOptions(fileOptions, options);
     yield* this.#stream(
       fromFiles(this.#content, paths, reading, this.#engine.batchRows),
@@ -264,7 +264,7 @@ export class Model {
     { batches, specimen }: Source,
     { signal, onProgress }: StreamOptions,
     journal?: Journal,
-  ): AsyncGenerator<Prediction[]> {
+  ): AsyncGenerator<ResultColumns> {
     this.#calls.checkOpen();
     const scored = this.#scoreAll(batches, signal, (samples, call) =>
       this.#calls.start(() => this.#score(samples, call, journal)),
@@ -275,7 +275,7 @@ export class Model {
       return batch;
     });
     for await (const batch of bySpecimen(counted, specimen)) {
-      yield predictionsOf(this.#content, batch);
+      yield resultColumns(this.#content, batch);
       freeIfDisposable(batch.samples);
     }
   }
@@ -298,7 +298,8 @@ export class Model {
       );
     } finally {
       forget();
-      run.abort();
+      // With a reason, since making the usual one takes as long as scoring dozens of rows.
+      run.abort('ended');
     }
   }
 

@@ -1,14 +1,11 @@
 import { unseenTexts } from '../data/categories.js';
 import type { Samples } from '../data/samples.js';
 import { scaleFindings } from '../data/scale.js';
-import { type Matrix, shortRowOf, takeRows } from '../kernels/matrix.js';
+import { type Matrix, takeRows } from '../kernels/matrix.js';
 import { type Fault, faultAt } from '../support/errors.js';
-import { argmax } from '../support/lists.js';
-import { counted } from '../support/text.js';
 import { type Doubt, joined } from '../trust/domain.js';
-import { type Verdict, verdictOf } from '../trust/verdict.js';
-import type { ModelContent } from './fitted.js';
-import type { Scored } from './scoring.js';
+import type { Verdict } from '../trust/verdict.js';
+import { type Scored, soundRows } from './scoring.js';
 
 /** One row of output. On a row with the status `error`, the answer's fields are null. */
 export interface Prediction {
@@ -37,66 +34,36 @@ export interface ScoredBatch {
   doubts?: (Doubt | undefined)[];
   /** How many scans each answer is the mean of, if not one. A cube's pixels count as infinitely many. */
   averaged?: number[];
-  /** Present when each row is a specimen. `lost` are its scans that could not be scored. */
-  specimens?: { scans: number; spread: number | null; lost: Fault[] }[];
-}
-
-function answerFields({ outcome }: ModelContent): string[] {
-  return outcome.task === 'classify' ? outcome.classes.map((label) => `p_${label}`) : ['lower', 'upper'];
-}
-
-export function predictionFields(model: ModelContent): string[] {
-  return ['id', 'prediction', ...answerFields(model), 'status', 'detail'];
+  /** Present when each row is a specimen. `lost` are its scans that could not be scored; one scan's spread is NaN. */
+  specimens?: { scans: number; spread: number; lost: Fault[] }[];
 }
 
 /** `scored` covers the samples that came without a fault. */
 export function scoredBatch(samples: Samples, scored: Scored, classes: number): ScoredBatch {
-  let rows = 0;
-  const places = samples.faults.map((fault) => (fault ? -1 : rows++));
+  const sound = soundRows(samples);
+  const faults = samples.faults.slice();
+  const doubts = new Array<Doubt | undefined>(faults.length).fill(undefined);
   const scales = scaleFindings(samples.inputs);
-  const faults = places.map((place, row) => {
-    const late = place < 0 ? undefined : (scales.get(row)?.fault ?? scored.faults.get(place));
-    return late ? faultAt(samples.places[row], late) : samples.faults[row];
-  });
-  const answers = { data: scored.answers, rows, cols: classes || 1 };
-  const unseen = unseenTexts(samples.inputs);
-  const doubts = places.map((place, row) => {
-    const texts = unseen.get(row);
-    const message = texts ? `training never saw this value of ${texts.join(', ')}` : scales.get(row)?.doubt;
-    const outlier = scored.outliers?.get(place);
-    return message ? joined({ message, excess: Infinity }, outlier) : outlier;
-  });
+  for (const [place, fault] of scored.faults) faults[sound[place]] = faultAt(samples.placeOf(sound[place]), fault);
+  for (const [place, doubt] of scored.outliers ?? []) doubts[sound[place]] = doubt;
+  const messages = new Map<number, string | undefined>();
+  for (const [row, { fault, doubt }] of scales) {
+    if (fault && !samples.faults[row]) faults[row] = faultAt(samples.placeOf(row), fault);
+    messages.set(row, doubt);
+  }
+  for (const [row, texts] of unseenTexts(samples.inputs))
+    messages.set(row, `training never saw this value of ${texts.join(', ')}`);
+  for (const [row, message] of messages) if (message) doubts[row] = joined({ message, excess: Infinity }, doubts[row]);
+  let answers = { data: scored.answers, rows: sound.length, cols: classes || 1 };
+  if (sound.length < faults.length) {
+    let place = 0;
+    answers = takeRows(
+      answers,
+      samples.faults.map((fault) => (fault ? -1 : place++)),
+    );
+  }
   const [{ spec, frame }] = samples.inputs;
   const cubes = spec.kind === 'spectrum' && spec.perPixel && frame.kind === 'table' ? frame.origins : undefined;
   const averaged = cubes?.map((origin) => (origin ? Infinity : 1));
-  return { samples, faults, doubts, averaged, answers: rows === places.length ? answers : takeRows(answers, places) };
-}
-
-export function predictionsOf(model: ModelContent, batch: ScoredBatch): Prediction[] {
-  const [{ classes, outcome }, { samples, answers, faults, specimens }] = [model, batch];
-  const fields = answerFields(model);
-  const names = predictionFields(model).toSpliced(-2, 0, ...(specimens ? ['scans', 'failed', 'spread'] : []));
-  const blank = Object.fromEntries(names.map((name) => [name, null])) as unknown as Prediction;
-  return samples.ids.map((id, row) => {
-    const [result, fault, specimen] = [{ ...blank }, faults[row], specimens?.[row]];
-    result.id = id;
-    if (fault) [result.status, result.detail] = ['error', fault.message];
-    else {
-      const answer = shortRowOf(answers, row);
-      const { status, detail, margin = 0 } = verdictOf(model, batch, row, answer);
-      const values = classes > 0 ? answer : [answer[0] - margin, answer[0] + margin];
-      for (let field = 0; field < fields.length; field++) result[fields[field] as `p_${string}`] = values[field];
-      result.prediction = classes > 0 ? outcome.classes[argmax(answer)] : answer[0];
-      result.status = status;
-      result.detail = detail;
-    }
-    if (!specimen) return result;
-    const { scans, spread, lost } = specimen;
-    result.scans = scans;
-    result.failed = lost.length;
-    result.spread = spread;
-    if (!fault && lost.length > 0)
-      result.detail = `without ${counted(lost.length, 'scan')}: ${lost[0].message}${result.detail && `; ${result.detail}`}`;
-    return result;
-  });
+  return { samples, faults, doubts, averaged, answers };
 }

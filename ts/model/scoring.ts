@@ -2,6 +2,7 @@
 import { type Frame, joinTables, type Table, takeFrame } from '../data/frame.js';
 import { freeTables } from '../data/free.js';
 import type { Samples } from '../data/samples.js';
+import { native } from '../native/addon.js';
 import { applyStep, inStage } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator, RowFaults, Transform, Value } from '../steps/step.js';
@@ -22,9 +23,15 @@ export interface Scored {
   outliers?: Map<number, Doubt>;
 }
 
-/** The rows that came without a fault, and their inputs as a task takes them. */
-export function soundFrames({ ids, faults, inputs }: Samples): { sound: number[]; frames: Map<string, Frame> } {
-  const sound = range(ids.length).filter((row) => !faults[row]);
+/** Those that came without a fault. */
+export function soundRows({ faults }: Samples): number[] {
+  const rows = range(faults.length);
+  return faults.some(Boolean) ? rows.filter((row) => !faults[row]) : rows;
+}
+
+/** The sound rows, and their inputs as a task takes them. */
+export function soundFrames(samples: Samples): { sound: number[]; frames: Map<string, Frame> } {
+  const [sound, { inputs }] = [soundRows(samples), samples];
   const frames = new Map(
     inputs.map(({ spec, frame }) => [spec.name, sound.length === frame.rows ? frame : takeFrame(frame, sound)]),
   );
@@ -72,11 +79,8 @@ export async function scoreFrames(
     ),
   );
   const answers = combine(members, scores, classes);
-  for (let cell = 0; cell < answers.length; cell++) {
-    const row = Math.floor(cell / (classes || 1));
-    if (!Number.isFinite(answers[cell]) && !faults.has(row))
-      faults.set(row, { code: 'BAD_CELL', message: 'its values are too large to score' });
-  }
+  for (const row of native.nonFiniteRows({ data: answers, cols: classes || 1 }))
+    if (!faults.has(row)) faults.set(row, { code: 'BAD_CELL', message: 'its values are too large to score' });
   const checked = domains.map(({ node }) => values[node] as Table);
   const found = outliers && { outliers: inStage('outlier checks', () => strays(domains, checked)) };
   freeTables(values, frames.values());

@@ -10,7 +10,8 @@ import type { Call } from '../runtime/workers.js';
 import { type Attempt, raise, valueOrRaise } from '../support/errors.js';
 import { sum } from '../support/lists.js';
 import type { OpenModel } from './fitted.js';
-import { type Prediction, predictionsOf, type ScoredBatch } from './prediction.js';
+import type { Prediction, ScoredBatch } from './prediction.js';
+import { predictionsOf, resultColumns } from './results.js';
 
 type Score = (samples: Samples, call: Call) => Promise<ScoredBatch>;
 
@@ -52,7 +53,7 @@ export class SingleSamples {
   async #answers(samples: CapturedSample[], call: Call): Promise<Attempt<Prediction>[]> {
     const { content } = this.#model;
     const batch = await this.#score(packSamples(content.inputs, samples), call);
-    return predictionsOf(content, batch).map((value, row) => {
+    return predictionsOf(resultColumns(content, batch)).map((value, row) => {
       const fault = batch.faults[row];
       return fault ? { fault } : { value };
     });

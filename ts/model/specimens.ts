@@ -1,22 +1,15 @@
 // Several scans of one specimen, as one result.
 import { type Column, columnOf, type Samples, stackSamples, takeSamples } from '../data/samples.js';
 import { keysOf, oneTargetEach } from '../data/specimens.js';
-import { type Matrix, shortRowOf } from '../kernels/matrix.js';
+import { type Matrix, shortRowOf, stackRows } from '../kernels/matrix.js';
 import type { Fault } from '../support/errors.js';
-import { argmax } from '../support/lists.js';
+import { argmax, concatenated, getOrAdd } from '../support/lists.js';
 import type { Doubt } from '../trust/domain.js';
+import { groupMeans } from './combine.js';
 import type { ScoredBatch } from './prediction.js';
 
 /** The worst of several good scans lies further out than one does, by about this power of their number. */
 const ALLOWANCE = 0.25;
-
-interface Specimen {
-  id: string;
-  answers: number[][];
-  faults: Fault[];
-  doubts: Doubt[];
-  averaged: number;
-}
 
 /**
  * One batch at the end, in order of first appearance, since a specimen's scans may lie anywhere in the input.
@@ -28,73 +21,95 @@ export async function* bySpecimen(
   target?: string,
 ): AsyncGenerator<ScoredBatch> {
   if (columns.length === 0) return yield* batches;
-  const specimens = new Map<unknown, Specimen>();
-  const firstRows: Samples[] = [];
-  const check = oneTargetEach();
-  let cols = 1;
-  for await (const batch of batches) {
-    const { samples, answers, faults } = batch;
-    cols = answers.cols;
-    const known = target === undefined ? undefined : columnOf(samples, target);
-    const fresh: number[] = [];
-    const names = columns.map((name) => (columnOf(samples, name) as Column).texts);
-    for (const [row, found] of keysOf(samples, columns).entries()) {
-      const key = found ?? Symbol();
-      if (known) check(key, known, row);
-      let specimen = specimens.get(key);
-      if (!specimen) {
-        fresh.push(row);
-        const id = found ? names.map((texts) => texts[row]).join('/') : samples.ids[row];
-        specimen = { id, answers: [], faults: [], doubts: [], averaged: 0 };
-        specimens.set(key, specimen);
-      }
-      const fault = faults[row];
-      if (fault) {
-        specimen.faults.push(fault);
-        continue;
-      }
-      const doubt = batch.doubts?.[row];
-      if (doubt) specimen.doubts.push(doubt);
-      specimen.answers.push(shortRowOf(answers, row));
-      specimen.averaged += batch.averaged?.[row] ?? 1;
-    }
-    firstRows.push(takeSamples({ ...samples, inputs: [] }, fresh));
-  }
-  if (firstRows.length === 0) return;
+  const specimens = new Specimens(columns, target);
+  for await (const batch of batches) specimens.add(batch);
+  if (!specimens.isEmpty) yield specimens.results();
+}
 
-  const all = [...specimens.values()];
-  const means: Matrix = { data: new Float64Array(all.length * cols), rows: all.length, cols };
-  for (const [row, { answers }] of all.entries())
-    for (const answer of answers)
-      for (let place = 0; place < cols; place++) means.data[row * cols + place] += (1 / answers.length) * answer[place];
-  yield {
-    samples: { ...stackSamples(firstRows), ids: all.map(({ id }) => id) },
-    answers: means,
-    faults: all.map(({ answers, faults }) => (answers.length > 0 ? undefined : faults[0])),
-    doubts: all.map(doubtOf),
-    averaged: all.map(({ averaged }) => averaged),
-    specimens: all.map(({ answers, faults }, row) => ({
-      scans: answers.length,
-      spread: spreadOf(answers, shortRowOf(means, row)),
-      lost: faults,
-    })),
-  };
+class Specimens {
+  readonly #columns: readonly string[];
+  readonly #target?: string;
+  readonly #check: ReturnType<typeof oneTargetEach> = oneTargetEach();
+  readonly #numbers: Map<unknown, number> = new Map();
+  readonly #firstRows: Samples[] = [];
+  /** For each batch: its scans' specimens, and their answers, which are NaN where there is a fault. */
+  readonly #owners: number[][] = [];
+  readonly #answers: Matrix[] = [];
+  /** By specimen. */
+  readonly #scans: number[] = [];
+  readonly #averaged: number[] = [];
+  readonly #faults: Map<number, Fault[]> = new Map();
+  readonly #doubts: Map<number, Doubt[]> = new Map();
+
+  constructor(columns: readonly string[], target?: string) {
+    this.#columns = columns;
+    this.#target = target;
+  }
+
+  get isEmpty(): boolean {
+    return this.#firstRows.length === 0;
+  }
+
+  add({ samples, answers, faults, doubts, averaged }: ScoredBatch): void {
+    const [keys, fresh] = [keysOf(samples, this.#columns), [] as number[]];
+    const owners = keys.map((key, row) => {
+      const known = this.#numbers.get(key);
+      if (known !== undefined) return known;
+      fresh.push(row);
+      this.#averaged.push(0);
+      if (key !== undefined) this.#numbers.set(key, this.#scans.length);
+      return this.#scans.push(0) - 1;
+    });
+    const target = this.#target === undefined ? undefined : columnOf(samples, this.#target);
+    const data = answers.data.slice();
+    owners.forEach((owner, row) => {
+      if (target) this.#check(owner, target, row);
+      const fault = faults[row];
+      const doubt = doubts?.[row];
+      if (fault) {
+        getOrAdd(this.#faults, owner, () => []).push(fault);
+        data[row * answers.cols] = Number.NaN;
+        return;
+      }
+      if (doubt) getOrAdd(this.#doubts, owner, () => []).push(doubt);
+      this.#scans[owner]++;
+      this.#averaged[owner] += averaged?.[row] ?? 1;
+    });
+    const names = this.#columns.map((name) => (columnOf(samples, name) as Column).texts);
+    const ids = fresh.map((row) => (keys[row] ? names.map((texts) => texts[row]).join('/') : samples.ids[row]));
+    this.#firstRows.push({ ...takeSamples({ ...samples, inputs: [] }, fresh), ids });
+    this.#owners.push(owners);
+    this.#answers.push({ ...answers, data });
+  }
+
+  results(): ScoredBatch {
+    const [{ data, cols }, owners] = [stackRows(this.#answers), new Uint32Array(concatenated(this.#owners))];
+    const rows = this.#scans.length;
+    const means = { data: groupMeans(data, owners, rows, cols), rows, cols };
+    const deviations = data.map(
+      (answer, cell) => (answer - means.data[owners[Math.floor(cell / cols)] * cols + (cell % cols)]) ** 2,
+    );
+    const variances = groupMeans(deviations, owners, rows, cols);
+    return {
+      samples: stackSamples(this.#firstRows),
+      answers: means,
+      faults: this.#scans.map((scans, row) => (scans > 0 ? undefined : this.#faults.get(row)?.[0])),
+      doubts: this.#scans.map((scans, row) => doubtOf(this.#doubts.get(row), scans)),
+      averaged: this.#averaged,
+      specimens: this.#scans.map((scans, row) => ({
+        scans,
+        // In the number, or in the predicted class's probability.
+        spread: Math.sqrt((variances[row * cols + argmax(shortRowOf(means, row))] * scans) / (scans - 1)),
+        lost: this.#faults.get(row) ?? [],
+      })),
+    };
+  }
 }
 
 /** One scan of many just past a limit is chance, and hardly moves the mean. One far past it spoils the mean. */
-function doubtOf({ doubts, answers: { length: scans } }: Specimen): Doubt | undefined {
-  if (doubts.length === 0) return undefined;
+function doubtOf(doubts: Doubt[] | undefined, scans: number): Doubt | undefined {
+  if (!doubts) return undefined;
   const worst = doubts[argmax(doubts.map(({ excess }) => excess))];
   if (2 * doubts.length <= scans && worst.excess <= scans ** ALLOWANCE) return undefined;
   return scans > 1 ? { ...worst, message: `in ${doubts.length} of ${scans} scans, ${worst.message}` } : worst;
-}
-
-/** The scans' standard deviation in the number, or in the predicted class's probability. */
-function spreadOf(answers: number[][], mean: number[]): number | null {
-  const place = argmax(mean);
-  return answers.length < 2
-    ? null
-    : Math.sqrt(
-        answers.reduce((squares, answer) => squares + (answer[place] - mean[place]) ** 2, 0) / (answers.length - 1),
-      );
 }

@@ -20,7 +20,9 @@ type Fact = [name: string, value: string | number];
 export function sourceFacts(given: unknown, command?: string): Fact[] {
   if (command) return [['Command', command]];
   const places =
-    given instanceof Dataset ? given.samples.places.map((place) => place.replace(/ line \d+.*/s, '')) : [given].flat();
+    given instanceof Dataset
+      ? given.ids.map((_, row) => given.samples.placeOf(row).replace(/ line \d+.*/s, ''))
+      : [given].flat();
   const files = [...new Set(places)].flatMap((path) =>
     typeof path === 'string' && /\.\w+$/.test(path) ? win32.basename(path) : [],
   );

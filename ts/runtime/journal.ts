@@ -75,7 +75,7 @@ export class Journal {
     const digest = digestOf(samples);
     const earlier = this.#read<Entry>();
     if (earlier) {
-      if (earlier.digest !== digest) this.#refuse(`the input at or after ${samples.places[0] || samples.ids[0]}`);
+      if (earlier.digest !== digest) this.#refuse(`the input at or after ${samples.placeOf(0) || samples.ids[0]}`);
       this.replayed += samples.ids.length;
       return earlier.scored;
     }

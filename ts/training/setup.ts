@@ -111,7 +111,7 @@ export async function setUp(
       groups,
       conditions: data.conditions,
       seed,
-      places: data.samples.places,
+      places: data.ids.map((_, row) => data.samples.placeOf(row)),
     },
     design: { target, groups, seed, unit, caveat: caveats.join('; and ') || undefined },
     shared,

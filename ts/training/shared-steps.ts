@@ -136,7 +136,7 @@ export async function runSharedSteps(plan: Plan, samples: Samples, setting: Shar
         turns: rows.map((row) => all[row].turn),
         ...(slow ? { frame: takeFrame(frame, rows), cache } : { frame }),
       });
-      for (const [row, fault] of faults) raise(faultAt(samples.places[all[rows[row]].row], fault));
+      for (const [row, fault] of faults) raise(faultAt(samples.placeOf(all[rows[row]].row), fault));
       advance(rows.length);
       return table;
     });

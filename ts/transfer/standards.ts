@@ -1,10 +1,12 @@
 // The same samples on two instruments, read and paired.
+
 import { locateBands, type Placement } from '../data/axis.js';
 import { Dataset } from '../data/dataset.js';
 import { pickColumns, type Table } from '../data/frame.js';
 import { findInput, type Input, inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { readLayout } from '../data/layout.js';
 import type { CheckedTableOptions, ColumnRoles } from '../data/options.js';
+import { nowhere } from '../data/places.js';
 import { readDataset, type TablePaths, tablePaths } from '../data/read-dataset.js';
 import { conformDataset } from '../data/sample.js';
 import { checkQuantity, scaleFindings, withScales } from '../data/scale.js';
@@ -95,7 +97,7 @@ function newInput(
 function carriedScale(from: Input, to: Input): SpectrumSpec['scale'] {
   const { scale: trained } = from.spec as SpectrumSpec;
   const [before, after] = withScales(
-    { ids: [], places: [], faults: [], columns: [], inputs: [from, to] },
+    { ids: [], placeOf: nowhere, faults: [], columns: [], inputs: [from, to] },
     false,
   ).inputs.map(({ spec }) => (spec as SpectrumSpec).scale);
   if (!trained || !before || !after) return undefined;
@@ -124,7 +126,7 @@ export async function pairStandards(
   const paired = keys.map((own, side) => {
     const others = new Set(keys[1 - side].filter(Boolean));
     const { ids, samples } = sides[side];
-    const lone = new Set(ids.flatMap((id, row) => (others.has(own[row]) ? [] : id || samples.places[row])));
+    const lone = new Set(ids.flatMap((id, row) => (others.has(own[row]) ? [] : id || samples.placeOf(row))));
     if (lone.size > 0)
       notes.push(
         `left out ${counted(lone.size, 'id')} found only in "${side === 0 ? 'from' : 'to'}": ${listed([...lone])}`,
@@ -153,7 +155,7 @@ export async function pairStandards(
   const [{ frame }] = within('"from"', () => conformDataset([earlier], sides[0])).inputs;
   const old = { spec: earlier, frame: inputTable(earlier, takeRows(frame as Table, paired[0]).data) };
   for (const [row, { fault }] of scaleFindings([old]))
-    if (fault) raise(faultAt(sides[0].samples.places[paired[0][row]], fault));
+    if (fault) raise(faultAt(sides[0].samples.placeOf(paired[0][row]), fault));
   const { spec, placement, table } = within('"to"', () => newInput(earlier, sides[1]));
   const [scans, ids] = [takeRows(table, paired[1]), paired[1].map((row) => sides[1].ids[row])];
   const { data, cols } = old.frame;

@@ -24,13 +24,19 @@ export interface Doubt {
   excess: number;
 }
 
+function rowsPast(distances: Float64Array, mostT2: number, mostQ: number): number[] {
+  const rows: number[] = [];
+  for (let at = 0; at < distances.length; at += 2)
+    if (!(distances[at] <= mostT2 && distances[at + 1] <= mostQ)) rows.push(at / 2);
+  return rows;
+}
+
 /** For each row, the furthest that it lies past a limit, if it does. `tables` has one for each domain. */
 export function strays(domains: readonly Domain[], tables: readonly Table[]): Map<number, Doubt> {
   const found = new Map<number, Doubt>();
   for (const [index, { input, names, subspace, limits }] of domains.entries()) {
     const distances = native.subspaceDistances(names ? pickNamed(tables[index], names) : tables[index], subspace);
-    for (let row = 0; row < tables[index].rows; row++) {
-      if (distances[2 * row] <= limits[0] && distances[2 * row + 1] <= limits[1]) continue;
+    for (const row of rowsPast(distances, limits[0], limits[1])) {
       // Values that overflow give NaN.
       const ratios = limits
         .map((limit, place) => distances[2 * row + place] / limit)

@@ -43,6 +43,12 @@ pub fn non_finite_rows(x: Matrix) -> Result<Vec<u32>> {
     run(|| Ok(columns::non_finite_rows(x.view()?)))
 }
 
+/// For one spectrum, where passing a matrix would take longer than the check.
+#[napi(catch_unwind)]
+pub fn all_finite(values: &[f64]) -> bool {
+    sg_core::Rows::new(values, values.len()).is_ok_and(|row| columns::non_finite_rows(row).is_empty())
+}
+
 #[napi(catch_unwind)]
 pub fn spearman(x: Matrix, targets: Matrix) -> Result<Float64Array> {
     run(|| Ok(columns::spearman(x.view()?, targets.view()?)?.into()))

@@ -1,11 +1,12 @@
 use crate::arrays::*;
-use crate::run;
+use crate::{Matrix, run};
 use napi::{Either, Result};
 use napi_derive::napi;
 use sg_core::Error;
 use sg_formats::{
     dialect::Dialect,
     heic,
+    rows::{self, Cells},
     spectra::{self, Quantity, Unit, words},
     table::{Columns, Table},
     workbook,
@@ -203,6 +204,17 @@ pub struct DecodedImage {
 pub fn decode_heic(file: &[u8], most_pixels: u32) -> Result<DecodedImage> {
     let image = run(|| heic::decode(file, most_pixels.into()))?;
     Ok(DecodedImage { width: image.width, height: image.height, data: image.data.into() })
+}
+
+#[napi(catch_unwind)]
+pub fn csv_rows(columns: Vec<Either<String, Matrix>>, rows: u32) -> Result<Uint8Array> {
+    run(|| {
+        let cells = columns.iter().map(|column| match column {
+            Either::A(texts) => Ok(Cells::Texts(texts)),
+            Either::B(numbers) => numbers.view().map(Cells::Numbers),
+        });
+        Ok(rows::write(&cells.collect::<sg_core::Result<Vec<_>>>()?, rows as usize)?.into())
+    })
 }
 
 /// zlib's CRC-32 of `bytes` after those that gave `earlier`. Node's own has no SIMD, and takes several times as long.

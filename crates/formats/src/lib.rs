@@ -1,4 +1,4 @@
-//! Readers of tables, instrument files and photos.
+//! Readers of tables, instrument files and photos, and a writer of rows.
 
 pub mod dialect;
 mod digits;
@@ -7,6 +7,7 @@ pub mod heic;
 pub mod jpeg;
 mod number;
 mod plain;
+pub mod rows;
 pub mod spectra;
 mod summary;
 pub mod table;

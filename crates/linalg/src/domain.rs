@@ -6,6 +6,8 @@ use sg_core::{Result, Rows, ensure, lanes};
 
 /// Rows are scaled about this many values at a time, which the processor's cache holds.
 const BLOCK_VALUES: usize = 1 << 15;
+/// Each product reads all the components.
+const FEWEST_ROWS: usize = 16;
 
 /// Principal components of `(x - mean) * gains`.
 pub struct Subspace<'a> {
@@ -25,7 +27,7 @@ pub fn distances(x: Rows, subspace: &Subspace) -> Result<Vec<f64>> {
     ensure!(fits, "the components were fitted on {} columns, and are given {cols}", mean.len());
     let mut out = Vec::with_capacity(2 * x.rows());
     let mut scaled = Vec::new();
-    for block in x.values().chunks(BLOCK_VALUES.div_ceil(cols) * cols) {
+    for block in x.values().chunks(BLOCK_VALUES.div_ceil(cols).max(FEWEST_ROWS) * cols) {
         scaled.resize(block.len(), 0.0);
         for (scaled, row) in scaled.chunks_exact_mut(cols).zip(block.chunks_exact(cols)) {
             for (((scaled, value), mean), gain) in scaled.iter_mut().zip(row).zip(mean).zip(gains) {
