@@ -25,12 +25,25 @@ const SLACK = 0.3;
 const LEAST_MS = 50;
 /** A peer is stopped once it has taken this much longer than us. */
 const PEER_LIMIT = { times: 4, ms: 1000 };
+const CLOSE = { ratio: 1.6, turns: 3 };
 
 const pattern = new RegExp(process.argv[2] ?? '');
 const print = (name, ...cells) => console.log(name.padEnd(36) + cells.map((cell) => cell.padStart(10)).join(''));
 const short = (value) => String(Number(value.toPrecision(3)));
 
 const ratio = (ms, peer) => (peer ? `${peer.finished ? '' : '>'}${short(peer.ms / ms)}x` : '');
+
+/** A close result is each side's quickest of several turns, since the machine's speed drifts by more than that. */
+async function compared(time, timePeer, shape) {
+  let best;
+  for (let turn = 0; turn < CLOSE.turns; turn++) {
+    const ms = await time(shape);
+    const peer = await timePeer(shape, Math.ceil(PEER_LIMIT.times * ms + PEER_LIMIT.ms));
+    best = { ms: Math.min(ms, best?.ms ?? ms), peer: best?.peer.ms < peer?.ms ? best.peer : peer };
+    if (!(peer?.ms < CLOSE.ratio * ms && ms < CLOSE.ratio * peer.ms)) break;
+  }
+  return best;
+}
 
 installPeers();
 print('work / shape', 'small ms', 'large ms', 'power', 'small', 'large');
@@ -40,8 +53,7 @@ for (const { name, shapes, time, timePeer } of [...callCases, ...commandCases]) 
     const [shape, side] = SHAPES[kind];
     const runs = [];
     for (const sized of [shape, { ...shape, [side]: 10 * shape[side] }]) {
-      const ms = await time(sized);
-      runs.push({ ms, peer: await timePeer(sized, Math.ceil(PEER_LIMIT.times * ms + PEER_LIMIT.ms)) });
+      runs.push(await compared(time, timePeer, sized));
     }
     const [small, large] = runs.map(({ ms }) => ms);
     const growth = Math.log10(large / small);

@@ -158,9 +158,7 @@ CALLS = {
 }
 
 
-# The first round warms up. pyts compiles in it, however long that takes.
-def timed(name, limit, paths=None, table=None, side=None, is_warm=False):
-    given = paths or (disc(side) if side else spectra(table))
+def one_round(name, given, limit):
     start, calls = time.process_time(), 0
     signal.setitimer(signal.ITIMER_PROF, limit / 1000)
     try:
@@ -170,10 +168,18 @@ def timed(name, limit, paths=None, table=None, side=None, is_warm=False):
     except KeyboardInterrupt:
         pass
     signal.setitimer(signal.ITIMER_PROF, 0)
-    seconds = time.process_time() - start
-    if not is_warm and (seconds < 1 or name.startswith("field")):
-        return timed(name, limit, paths, table, side, True)
-    return {"ms": 1000 * seconds / max(calls, 1), "finished": calls > 0}
+    return {"ms": 1000 * (time.process_time() - start) / max(calls, 1), "finished": calls > 0}
+
+
+def timed(name, limit, paths=None, table=None, side=None):
+    """The quickest of four rounds, or one long call. pyts compiles in its first, however long that takes."""
+    given = paths or (disc(side) if side else spectra(table))
+    if name.startswith("field"):
+        one_round(name, given, limit)
+    rounds = [one_round(name, given, limit)]
+    while len(rounds) < 4 and rounds[-1]["ms"] < 1000:
+        rounds.append(one_round(name, given, limit))
+    return min(rounds, key=lambda each: each["ms"])
 
 
 warnings.simplefilter("ignore")

@@ -88,18 +88,20 @@ const PHOTO_CALLS = [
   ],
 ];
 
-/** V8 compiles a function on another thread, some time after it becomes hot. */
-const ROUND_MS = 300;
+/** V8 compiles a function on another thread, some time after it becomes hot. A long call is timed once. */
+const [ROUNDS, ROUND_MS, LONG_MS] = [4, 300, 1000];
 
-/** The mean processor time of a call in ms, over a round. The first round warms up, unless one call is long. */
+/** The mean processor time of a call in ms, in the quickest round. Other programs only ever slow a round down. */
 async function cpuOf(work) {
   // As in Python, a result is dropped before the next call.
   const call = () => {
     const result = work();
     return result instanceof Promise ? result.then(() => {}) : undefined;
   };
-  const { cpu } = await costOf(call, ROUND_MS);
-  return cpu > 1000 ? cpu : (await costOf(call, ROUND_MS)).cpu;
+  let least = (await costOf(call, ROUND_MS)).cpu;
+  for (let round = 1; round < ROUNDS && least < LONG_MS; round++)
+    least = Math.min(least, (await costOf(call, ROUND_MS)).cpu);
+  return least;
 }
 
 export async function timeCall(wanted, shape) {

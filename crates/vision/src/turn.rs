@@ -5,8 +5,6 @@ use sg_core::{Result, bytes::prefetch, ensure};
 use wide::u8x16;
 
 const TILE: usize = 16;
-/// The columns that are turned together, which fill lines of the cache.
-const BAND: usize = 64;
 
 pub fn turn_mask(photo: Photo, mask: &[u8], way: u8, out: &mut [u8]) -> Result<()> {
     photo.require_mask(mask)?;
@@ -143,19 +141,13 @@ fn turned<const BYTES: usize>(
             .for_each(|(at, out)| *out = cells[top(at % height, 1) * width + left(at / height, 1)]);
     } else {
         // The last tile overlaps the one before it.
-        let starts = |from: usize, to: usize, side: usize| (from..to).step_by(TILE).map(move |at| at.min(side - TILE));
-        for first in (0..width).step_by(BAND) {
-            let end = width.min(first + BAND);
-            for y in starts(0, height, height) {
-                // Scattered reads and writes wait for memory, unless they were asked for earlier.
-                prefetch(out.as_ptr().wrapping_add(end * height + y * BAND), TILE * BAND);
-                for row in y + TILE..height.min(y + 2 * TILE) {
-                    prefetch(cells[top(row, 1) * width + left(first, end - first)..].as_ptr(), BAND);
-                }
-                for x in starts(first, end, width) {
-                    let rows = &cells[top(y, TILE) * width + left(x, TILE)..];
-                    transpose(Tile::new(rows, width, &mut out[x * height + y..], height, way));
-                }
+        let starts = |side: usize| (0..side.div_ceil(TILE)).map(move |tile| (tile * TILE).min(side - TILE));
+        for x in starts(width) {
+            for y in starts(height) {
+                // Scattered writes wait for memory, unless it was asked for earlier and in order.
+                prefetch(out.as_ptr().wrapping_add((x + TILE) * height + y * TILE), TILE * TILE);
+                let rows = &cells[top(y, TILE) * width + left(x, TILE)..];
+                transpose(Tile::new(rows, width, &mut out[x * height + y..], height, way));
             }
         }
     }
