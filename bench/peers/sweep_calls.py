@@ -172,14 +172,16 @@ def one_round(name, given, limit):
 
 
 def timed(name, limit, paths=None, table=None, side=None):
-    """The quickest of four rounds, or one long call. pyts compiles in its first, however long that takes."""
+    """The quickest round, once two have gained nothing, or one long call. pyts compiles in its first, however long that takes."""
     given = paths or (disc(side) if side else spectra(table))
     if name.startswith("field"):
         one_round(name, given, limit)
-    rounds = [one_round(name, given, limit)]
-    while len(rounds) < 4 and rounds[-1]["ms"] < 1000:
-        rounds.append(one_round(name, given, limit))
-    return min(rounds, key=lambda each: each["ms"])
+    best, idle = one_round(name, given, limit), 0
+    while idle < 2 and best["ms"] < 1000:
+        latest = one_round(name, given, limit)
+        idle = 0 if latest["ms"] < 0.97 * best["ms"] else idle + 1
+        best = min(best, latest, key=lambda each: each["ms"])
+    return best
 
 
 warnings.simplefilter("ignore")

@@ -88,8 +88,8 @@ const PHOTO_CALLS = [
   ],
 ];
 
-/** V8 compiles a function on another thread, some time after it becomes hot. A long call is timed once. */
-const [ROUNDS, ROUND_MS, LONG_MS] = [4, 300, 1000];
+/** V8 compiles hot code for a second or two, so rounds go on until two gain nothing. A long call is timed once. */
+const [IDLE_ROUNDS, GAIN, ROUND_MS, LONG_MS] = [2, 0.97, 300, 1000];
 
 /** The mean processor time of a call in ms, in the quickest round. Other programs only ever slow a round down. */
 async function cpuOf(work) {
@@ -98,9 +98,12 @@ async function cpuOf(work) {
     const result = work();
     return result instanceof Promise ? result.then(() => {}) : undefined;
   };
-  let least = (await costOf(call, ROUND_MS)).cpu;
-  for (let round = 1; round < ROUNDS && least < LONG_MS; round++)
-    least = Math.min(least, (await costOf(call, ROUND_MS)).cpu);
+  let least = Infinity;
+  for (let idle = 0; idle < IDLE_ROUNDS && !(least > LONG_MS && least < Infinity); ) {
+    const { cpu } = await costOf(call, ROUND_MS);
+    idle = cpu < GAIN * least ? 0 : idle + 1;
+    least = Math.min(least, cpu);
+  }
   return least;
 }
 

@@ -2,6 +2,7 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import { native } from '../native/addon.js';
+import type { StoredSpectra } from '../native/binding.js';
 import { fail } from '../support/errors.js';
 import { splitPart, unreadable } from '../support/files.js';
 
@@ -16,6 +17,8 @@ export type FileKind = 'spectra' | 'table' | 'photo' | 'cube' | 'model' | 'unkno
 export interface FileType {
   kind: FileKind;
   format: string;
+  /** The spectra of a short text, which are read in telling its type. */
+  stored?: StoredSpectra;
 }
 
 /** Each is matched against the file's first bytes, as Latin-1. */
@@ -47,8 +50,8 @@ export function typeOfBytes(bytes: Uint8Array): FileType {
   const start = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1', 0, 1024);
   const mark = MARKS.find(([pattern]) => pattern.test(start));
   if (mark) return { kind: mark[1], format: mark[2] };
-  const format = native.spectraFormat(bytes.subarray(0, HEAD_BYTES));
-  if (format) return { kind: 'spectra', format };
+  const found = native.recogniseSpectra(bytes.subarray(0, HEAD_BYTES));
+  if (found) return { kind: 'spectra', format: found.format, stored: found.stored };
   return start.includes('\0') && !/^(\xff\xfe|\xfe\xff)/.test(start)
     ? { kind: 'unknown', format: 'binary (it has NUL bytes), in no format that spectrograde reads' }
     : { kind: 'table', format: 'text' };
@@ -61,14 +64,17 @@ export interface Head {
   type: FileType;
 }
 
-export function headOf(path: string): Head {
-  const size = sizeOf(path);
-  const head = Buffer.allocUnsafe(Math.min(HEAD_BYTES, size));
+/** Reused, since most files are far shorter than it. */
+const scratch = Buffer.allocUnsafe(HEAD_BYTES);
+
+/** To open anything but a regular file could wait for ever, so that is checked unless it is known. */
+export function headOf(path: string, isRegular: boolean = false): Head {
+  if (!isRegular) sizeOf(path);
   try {
     const file = openSync(path, 'r');
     try {
-      const bytes = head.subarray(0, readSync(file, head));
-      return { bytes, isWhole: bytes.length === size, type: typeOfBytes(bytes) };
+      const bytes = Buffer.from(scratch.subarray(0, readSync(file, scratch)));
+      return { bytes, isWhole: bytes.length < HEAD_BYTES, type: typeOfBytes(bytes) };
     } finally {
       closeSync(file);
     }
@@ -77,9 +83,9 @@ export function headOf(path: string): Head {
   }
 }
 
-export function readableHead(path: string): Head | undefined {
+export function readableHead(path: string, isRegular?: boolean): Head | undefined {
   try {
-    return headOf(path);
+    return headOf(path, isRegular);
   } catch {
     // Whoever reads the file says what is wrong with it.
     return undefined;
@@ -94,7 +100,7 @@ export function typeOfFile(path: string): FileType {
 export function spectrumInWorkbook(path: string): Uint8Array | undefined {
   try {
     const sheet = sizeOf(path) <= ONE_SPECTRUM_BYTES ? native.readSheet(readFileSync(path)) : undefined;
-    return sheet?.others.length === 0 && native.spectraFormat(sheet.text) ? sheet.text : undefined;
+    return sheet?.others.length === 0 && native.recogniseSpectra(sheet.text) ? sheet.text : undefined;
   } catch {
     // The table reader says what is wrong with it.
     return undefined;

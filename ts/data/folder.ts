@@ -40,29 +40,32 @@ function kindOf(path: string, { kind, format }: FileType): FolderFile['kind'] {
   }
 }
 
-function namesIn(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true })
-    .filter(({ name }) => !CLUTTER.test(name))
-    .flatMap((entry) => {
-      const isBranch = entry.isDirectory() || (entry.isSymbolicLink() && isFolder(join(folder, entry.name)));
-      return isBranch ? namesIn(join(folder, entry.name)).map((name) => entry.name + sep + name) : entry.name;
-    });
+/** From the folder down, each with whether it is known to be a regular file. */
+function namesIn(folder: string, prefix: string = '', found: Map<string, boolean> = new Map()): Map<string, boolean> {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (CLUTTER.test(entry.name)) continue;
+    const isBranch = entry.isDirectory() || (entry.isSymbolicLink() && isFolder(join(folder, entry.name)));
+    if (isBranch) namesIn(join(folder, entry.name), prefix + entry.name + sep, found);
+    else found.set(prefix + entry.name, entry.isFile());
+  }
+  return found;
 }
 
 /** Every file in a folder and below it, in order of name. Each is opened when it is reached. A cube is listed by its header. */
 export function filesIn(folder: string): Iterable<FolderFile> {
-  let names: string[];
+  let found: Map<string, boolean>;
   try {
-    names = namesIn(folder).sort();
+    found = namesIn(folder);
   } catch (error) {
     return unreadable(folder, error);
   }
+  const names = [...found.keys()].sort();
   return {
     *[Symbol.iterator](): Generator<FolderFile> {
       for (const name of names) {
         const path = join(folder, name);
         if (isCubeFile(path) && headerPathOf(path) !== path) continue;
-        const head = readableHead(path);
+        const head = readableHead(path, found.get(name));
         yield { name, path, head, kind: kindOf(path, likelyType(path, head)) };
       }
     },

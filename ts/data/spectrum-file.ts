@@ -1,6 +1,7 @@
 // The spectra in one file: an instrument's own, or a table of them.
 import { rowOf, toArray } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
+import type { StoredSpectra } from '../native/binding.js';
 import { fail, faultAt, faultOf, raise } from '../support/errors.js';
 import { lastReading } from '../support/file-stamp.js';
 import { splitPart } from '../support/files.js';
@@ -29,19 +30,13 @@ export function readSpectraFile(path: string, { bytes, isWhole, type }: Head = h
   if (sheet) return { format: type.format, spectra: instrumentSpectra(sheet, path) };
   if (type.kind === 'table') return { format: type.format, spectra: tableSpectra(path) };
   if (type.kind !== 'spectra') fail('BAD_SPECTRUM', `${path} holds no spectrum: it is ${describeType(type)}`);
-  return {
-    format: type.format,
-    spectra: instrumentSpectra(
-      isWhole ? bytes : readLimited(path, 'a file of spectra', MOST_MEGABYTES),
-      path,
-      type.format,
-    ),
-  };
+  const file = isWhole ? bytes : readLimited(path, 'a file of spectra', MOST_MEGABYTES);
+  return { format: type.format, spectra: instrumentSpectra(file, path, type.stored) };
 }
 
-function instrumentSpectra(bytes: Uint8Array, name: string, format?: string): Spectrum[] {
+function instrumentSpectra(bytes: Uint8Array, name: string, stored?: StoredSpectra): Spectrum[] {
   try {
-    const { spectra, choice } = native.readSpectra(bytes, format);
+    const { spectra, choice } = stored ?? native.readSpectra(bytes);
     let header: number[] = [];
     const withHeader = ({ axis, ...spectrum }: (typeof spectra)[number]): Spectrum => {
       if (axis) header = toArray(axis);

@@ -163,14 +163,25 @@ pub fn is_auxiliary(heading: String) -> bool {
     words::is_auxiliary(&heading)
 }
 
-#[napi(catch_unwind)]
-pub fn spectra_format(head: &[u8]) -> Option<&'static str> {
-    spectra::recognise(head)
+#[napi(object, object_from_js = false)]
+pub struct Recognised {
+    pub format: String,
+    /// If they were read on the way.
+    pub stored: Option<StoredSpectra>,
 }
 
 #[napi(catch_unwind)]
-pub fn read_spectra(file: &[u8], format: Option<String>) -> Result<StoredSpectra> {
-    let found = run(|| spectra::read_as(file, format.as_deref()))?;
+pub fn recognise_spectra(head: &[u8]) -> Option<Recognised> {
+    let (format, found) = spectra::recognise_and_read(head)?;
+    Some(Recognised { format: format.into(), stored: found.map(stored) })
+}
+
+#[napi(catch_unwind)]
+pub fn read_spectra(file: &[u8]) -> Result<StoredSpectra> {
+    run(|| spectra::read(file)).map(stored)
+}
+
+fn stored(found: spectra::Spectra) -> StoredSpectra {
     let mut last_axis = Vec::new();
     let spectra = found.spectra.into_iter().map(|spectrum| StoredSpectrum {
         axis: (spectrum.axis != last_axis).then(|| {
@@ -190,7 +201,7 @@ pub fn read_spectra(file: &[u8], format: Option<String>) -> Result<StoredSpectra
             .into()
         }),
     });
-    Ok(StoredSpectra { spectra: spectra.collect(), choice: found.choice })
+    StoredSpectra { spectra: spectra.collect(), choice: found.choice }
 }
 
 #[napi(object, object_from_js = false)]

@@ -1,16 +1,13 @@
 //! Bits, the highest first.
 
-/// Past the end there are zeros.
-#[inline(always)]
-fn word(bytes: &[u8], at: usize) -> u64 {
-    let rest = bytes.get(at..).unwrap_or_default();
-    let padded = || std::array::from_fn(|place| rest.get(place).copied().unwrap_or(0));
-    u64::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(padded))
-}
+/// The bytes that must follow a code. Past them, the same are read again.
+pub const SPARE: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     bytes: &'a [u8],
+    /// The last place at which a word starts.
+    last: usize,
     next: usize,
     buffer: u64,
     count: u32,
@@ -18,7 +15,13 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn at(bytes: &'a [u8], position: usize) -> Self {
-        let mut reader = Self { bytes, next: position / 8, buffer: 0, count: 0 };
+        let mut reader = Self {
+            bytes,
+            last: bytes.len().checked_sub(SPARE).expect("the code has its spare bytes"),
+            next: position / 8,
+            buffer: 0,
+            count: 0,
+        };
         reader.refill();
         reader.skip((position % 8) as u32);
         reader
@@ -32,7 +35,9 @@ impl<'a> Reader<'a> {
     /// After this, 56 bits can be taken.
     #[inline(always)]
     pub fn refill(&mut self) {
-        self.buffer |= word(self.bytes, self.next) >> self.count;
+        // SAFETY: a word starts at every place up to `last`.
+        let word = unsafe { self.bytes.as_ptr().add(self.next.min(self.last)).cast::<[u8; SPARE]>().read() };
+        self.buffer |= u64::from_be_bytes(word) >> self.count;
         self.next += (63 - self.count as usize) / 8;
         self.count |= 56;
     }

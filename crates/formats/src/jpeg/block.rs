@@ -1,6 +1,7 @@
 //! The inverse cosine transform of a block, to 8, 4 or 2 px a side. Its weights and roundings are libjpeg's.
 
 use std::array::from_fn;
+use wide::{i16x8, i32x8, u8x16};
 
 /// For each pixel of the first half, each frequency's weight. The second half mirrors it.
 const TO_EIGHT: [[i32; 8]; 4] = [
@@ -79,19 +80,14 @@ impl Transform {
             for (column, &wave) in columns.0.iter().zip(&self.waves) {
                 row = row.plus(column.0[y], wave);
             }
-            let row = row.rounded(bits + 7);
-            out[y * stride..][..8].copy_from_slice(&from_fn::<_, 8, _>(|x| level(row.0[x])));
+            let levels = i16x8::from_i32x8_saturate(i32x8::new(row.rounded(bits + 7).0) + 128);
+            out[y * stride..][..8].copy_from_slice(&u8x16::narrow_i16x8(levels, levels).as_array()[..8]);
         }
     }
-}
-
-#[inline(always)]
-fn level(value: i32) -> u8 {
-    (value + 128).clamp(0, 255) as u8
 }
 
 /// The level of a block without details.
 #[inline(always)]
 pub fn flat_level(mean: i32, step: u8) -> u8 {
-    level(mean.wrapping_mul(step.into()).wrapping_add(4) >> 3)
+    ((mean.wrapping_mul(step.into()).wrapping_add(4) >> 3) + 128).clamp(0, 255) as u8
 }

@@ -1,6 +1,6 @@
 //! The segments of a baseline JPEG with one interleaved scan of luma and two chromas (ITU-T T.81).
 
-use super::huffman::Table;
+use super::{bits::SPARE, huffman::Table};
 use memchr::memchr;
 
 pub const COMPONENTS: usize = 3;
@@ -38,7 +38,7 @@ pub struct Frame {
     pub components: Vec<Component>,
     /// The units from one restart to the next, or 0.
     pub interval: usize,
-    /// The entropy code without its stuffed bytes and markers, and where each interval ends in it.
+    /// The entropy code without its stuffed bytes and markers, then spare bytes; and where each interval ends in it.
     pub code: Vec<u8>,
     pub ends: Vec<usize>,
 }
@@ -116,13 +116,14 @@ impl Frame {
     }
 
     fn read_code(&mut self, mut rest: &[u8]) -> Option<()> {
-        self.code.reserve(rest.len());
+        self.code.reserve(rest.len() + SPARE);
         loop {
             let at = memchr(0xFF, rest)?;
             let marker = *rest.get(at + 1)?;
             self.code.extend_from_slice(&rest[..at + usize::from(marker == 0)]);
             if marker == END {
                 self.ends.push(self.code.len());
+                self.code.extend([0; SPARE]);
                 return Some(());
             } else if marker != 0 {
                 let is_next = usize::from(marker) == usize::from(FIRST_RESTART) + self.ends.len() % 8;

@@ -87,7 +87,7 @@ struct View {
 
 #[multiversion(targets = "simd")]
 fn read_units(frame: &Frame, marks: &[Mark], view: &mut View) -> Option<Vec<Mark>> {
-    let (across, is_first) = (frame.across(), marks.is_empty());
+    let (across, is_first, end) = (frame.across(), marks.is_empty(), *frame.ends.last()?);
     let (rows, columns) =
         if is_first { (0..frame.down(), 0..across) } else { (view.rows.clone(), view.columns.clone()) };
     let (mut reader, mut means) = (Reader::at(&frame.code, 0), [0i32; COMPONENTS]);
@@ -109,9 +109,9 @@ fn read_units(frame: &Frame, marks: &[Mark], view: &mut View) -> Option<Vec<Mark
             }
             view.read_unit(frame, &mut reader, &mut means, column, row)?;
         }
-        (reader.position() <= 8 * frame.code.len()).then_some(())?;
+        (reader.position() <= 8 * end).then_some(())?;
     }
-    (!is_first || reader.position().div_ceil(8) == frame.code.len()).then_some(found)
+    (!is_first || reader.position().div_ceil(8) == end).then_some(found)
 }
 
 impl View {
@@ -152,7 +152,9 @@ impl View {
                 )?;
                 if is_flat {
                     let level = flat_level(*mean, component.steps[0]);
-                    (0..transform.side).for_each(|y| out[y * plane.stride..][..8].fill(level));
+                    for y in 0..transform.side {
+                        out[y * plane.stride..][..8].copy_from_slice(&[level; 8]);
+                    }
                 } else {
                     transform.add(&mut columns, 0, *mean);
                     transform.write(&mut columns, out, plane.stride);

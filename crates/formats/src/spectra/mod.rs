@@ -113,14 +113,17 @@ pub fn recognise(head: &[u8]) -> Option<&'static str> {
     format_of(head).map(|format| format.name)
 }
 
-pub fn read(file: &[u8]) -> Result<Spectra> {
-    read_as(file, None)
+/// `recognise`, with the spectra of a short text: to tell that from a table is most of reading it.
+pub fn recognise_and_read(head: &[u8]) -> Option<(&'static str, Option<Spectra>)> {
+    let [binary @ .., text] = &FORMATS;
+    if head.len() >= HEAD_BYTES || binary.iter().any(|format| (format.recognises)(head)) {
+        return Some((recognise(head)?, None));
+    }
+    Some((text.name, text::read_if_recognised(head)?.ok()))
 }
 
-/// `recognised` is what `recognise` said of the file, if it has been asked.
-pub fn read_as(file: &[u8], recognised: Option<&str>) -> Result<Spectra> {
-    let format = FORMATS.iter().find(|format| Some(format.name) == recognised).or_else(|| format_of(file));
-    let format = format.ok_or(Error("it is not in a known format of spectra".into()))?;
+pub fn read(file: &[u8]) -> Result<Spectra> {
+    let format = format_of(file).ok_or(Error("it is not in a known format of spectra".into()))?;
     let found = (format.read)(file)?;
     ensure!(!found.spectra.is_empty(), "it holds no spectrum");
     Ok(found)

@@ -76,6 +76,7 @@ fn plain_pair(line: &str) -> Option<[f64; 2]> {
 }
 
 /// Lines of numbers that follow each other and have as many each.
+#[derive(Clone)]
 struct Block {
     columns: Vec<Vec<f64>>,
     /// The numbers of its first and last lines.
@@ -263,8 +264,19 @@ fn is_ocean(line: &str) -> bool {
 pub fn recognises(head: &[u8]) -> bool {
     let text = text_of(head);
     let whole_lines = if head.len() < HEAD_BYTES { text.len() } else { text.rfind(['\n', '\r']).unwrap_or(0) };
-    let Some(mut block) = find_block(&text[..whole_lines]).0 else { return is_only_preamble(&text) };
-    let headings = block.take_headings(&preamble_of(&text, &block));
+    is_spectrum(&text, find_block(&text[..whole_lines]).0)
+}
+
+/// `recognises` and `read` of a whole file, which is then parsed only once.
+pub fn read_if_recognised(file: &[u8]) -> Option<Result<Spectra>> {
+    let text = text_of(file);
+    let found = find_block(&text);
+    is_spectrum(&text, found.0.clone()).then(|| read_found(text, found))
+}
+
+fn is_spectrum(text: &str, block: Option<Block>) -> bool {
+    let Some(mut block) = block else { return is_only_preamble(text) };
+    let headings = block.take_headings(&preamble_of(text, &block));
     let names_samples = headings[0].eq_ignore_ascii_case("id") || mentions(&headings[0], &["sample", "_id"]);
     let are_ids = names_samples && !headings[0].contains(':') && block.columns[0].iter().all(|id| id.fract() == 0.0);
     let is_one_spectrum =
@@ -282,7 +294,11 @@ fn is_only_preamble(text: &str) -> bool {
 
 pub fn read(file: &[u8]) -> Result<Spectra> {
     let text = text_of(file);
-    let (block, rival) = find_block(&text);
+    let found = find_block(&text);
+    read_found(text, found)
+}
+
+fn read_found(text: String, (block, rival): (Option<Block>, Option<usize>)) -> Result<Spectra> {
     ensure!(block.is_some() || !is_only_preamble(&text), "it is cut short: it ends before its spectrum; copy it again");
     let mut block = block.ok_or(Error("its first column is not an axis that runs one way".into()))?;
     check_bands(block.rows())?;
