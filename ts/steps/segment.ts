@@ -40,6 +40,7 @@ async function survey(sources: PhotoSource[], threshold?: number): Promise<Surve
     try {
       const photo = await shielded(() => Photo.open(sources[Math.floor((index * sources.length) / count)]));
       const preview = await shielded(() => photo.preview(Math.min(PREVIEW_SIDE, photo.longSide)));
+      photo.release();
       const area = photo.size.width * photo.size.height;
       seen.push({ ...findSubject(preview, { threshold }), longSide: photo.longSide, area, traits: traitsOf(preview) });
     } catch (error) {
@@ -118,7 +119,8 @@ export const segment = transform({
     const recent = new Map<number, Promise<Subject>>();
     const load = (row: number): Promise<Subject> => {
       const subject =
-        recent.get(row) ?? Photo.open(sources[row], names?.[row]).then((photo) => subjectOf(photo, state));
+        recent.get(row) ??
+        Photo.open(sources[row], names?.[row]).then((photo) => subjectOf(photo, state).finally(() => photo.release()));
       if (rows <= KEPT_SUBJECTS) recent.set(row, subject);
       return subject;
     };

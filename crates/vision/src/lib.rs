@@ -42,7 +42,7 @@ impl<'a> Photo<'a> {
     /// The mask with its holes, such as glare leaves, filled in.
     fn outline(&self, mask: &[u8]) -> Result<mask::Mask> {
         self.require_mask(mask)?;
-        Ok(mask::Mask::of(mask, self.width, |inside| inside != 0).filled())
+        Ok(mask::Mask::of(mask, self.width, |&inside| inside != 0).filled())
     }
 
     fn require_mask(&self, mask: &[u8]) -> Result<()> {

@@ -25,15 +25,15 @@ impl Mask {
 
     /// The cells that are `inside`, of rows `width` long.
     #[inline(always)]
-    pub fn of<Cell: Copy>(cells: &[Cell], width: usize, inside: impl Fn(Cell) -> bool) -> Self {
+    pub fn of<Cell>(cells: &[Cell], width: usize, inside: impl Fn(&Cell) -> bool) -> Self {
         let mut mask = Self::empty(width, cells.len() / width);
         for (y, words) in mask.words.chunks_exact_mut(width / WORD + 1).enumerate() {
             for (word, x) in words.iter_mut().zip((0..width).step_by(WORD)) {
                 let (rest, mut flags) = (&cells[y * width + x..], [0; WORD]);
                 // A whole word vectorises, so the end of a row reads on into the next.
                 match rest.first_chunk::<WORD>() {
-                    Some(block) => (0..WORD).for_each(|at| flags[at] = if inside(block[at]) { u8::MAX } else { 0 }),
-                    None => flags.iter_mut().zip(rest).for_each(|(flag, &cell)| *flag = u8::from(inside(cell)) << 7),
+                    Some(block) => (0..WORD).for_each(|at| flags[at] = if inside(&block[at]) { u8::MAX } else { 0 }),
+                    None => flags.iter_mut().zip(rest).for_each(|(flag, cell)| *flag = u8::from(inside(cell)) << 7),
                 }
                 *word = top_bits(&flags, |part| part) & lowest_bits(width - x);
             }
@@ -131,9 +131,12 @@ fn lowest_bits(count: usize) -> u64 {
 #[multiversion(targets("x86_64+popcnt"))]
 fn common_bits(row: &[u64], other: &[u64], shift: usize) -> usize {
     let other = other.get(shift / WORD..).unwrap_or_default();
-    let pairs = other.iter().zip(other.iter().skip(1).chain([&0]));
-    let shifted = pairs.map(|(&low, &high)| ((u128::from(high) << WORD | u128::from(low)) >> (shift % WORD)) as u64);
-    row.iter().zip(shifted).map(|(own, shifted)| (own & shifted).count_ones() as usize).sum()
+    let mut count = 0;
+    for (index, (own, &low)) in row.iter().zip(other).enumerate() {
+        let high = other.get(index + 1).copied().unwrap_or(0);
+        count += (own & ((u128::from(high) << WORD | u128::from(low)) >> (shift % WORD)) as u64).count_ones() as usize;
+    }
+    count
 }
 
 /// From the first to the last value above `floor`.

@@ -34,10 +34,10 @@ pub fn segment(photo: Photo, threshold: Option<u8>) -> Segmentation {
     let lighting = sides.map(|side| f32::from(median(side.iter().map(|&at| grey(photo.pixels[at])))));
     let contrast = contrast(photo, backdrop, lighting);
     let inside = match threshold {
-        Some(level) => Mask::of(photo.pixels, photo.width, |pixel| (grey(pixel) > level) != (grey(backdrop) > level)),
+        Some(level) => Mask::of(photo.pixels, photo.width, |&pixel| (grey(pixel) > level) != (grey(backdrop) > level)),
         None => {
             let level = level_above_backdrop(&contrast, &rim);
-            Mask::of(&contrast, photo.width, |contrast| contrast > level)
+            Mask::of(&contrast, photo.width, |&contrast| contrast > level)
         }
     };
     let foreground = inside.eroded().dilated().dilated().eroded();
@@ -94,11 +94,11 @@ fn contrast(photo: Photo, backdrop: [u8; 3], [left, right, top, bottom]: [f32; 4
     let mut out = vec![0; photo.pixels.len()];
     for (y, (row, out)) in photo.pixels.chunks_exact(photo.width).zip(out.chunks_exact_mut(photo.width)).enumerate() {
         let level = level + slope(top, bottom) * (y as f32 / photo.height as f32 - 0.5);
-        for ((&pixel, across), out) in row.iter().zip(&across).zip(out) {
+        for ((pixel, across), out) in row.iter().zip(&across).zip(out) {
             let (r, g, b) = (f32::from(pixel[0]), f32::from(pixel[1]), f32::from(pixel[2]));
             let along = r * tint[0] + g * tint[1] + b * tint[2];
             let off_tint = (r * r + g * g + b * b - along * along).max(0.0).sqrt();
-            let lost = level + across - f32::from(grey(pixel));
+            let lost = level + across - f32::from(grey([pixel[0], pixel[1], pixel[2]]));
             let shadow = lost.min(DEEPEST_SHADOW * level).max(0.0);
             let brightness = BRIGHTNESS_WEIGHT * lost.abs() + (lost.abs() - DEEPEST_SHADOW * level).max(0.0);
             let contrast = (COLOR_WEIGHT * (off_tint - SHADOW_TINT * shadow).max(0.0) + brightness).min(FULL_CONTRAST);

@@ -20,7 +20,8 @@ pub fn red_ratio_and_circularity(photo: Photo, mask: &[u8]) -> Result<[f64; 2]> 
 /// Within 20 degrees of red in HSV, with a saturation of at least a sixth and a value of at least 46 in 255.
 #[multiversion(targets = "simd")]
 fn red_pixels(photo: Photo) -> Mask {
-    Mask::of(photo.pixels, photo.width, |[r, g, b]| {
+    Mask::of(photo.pixels, photo.width, |pixel| {
+        let (r, g, b) = (pixel[0], pixel[1], pixel[2]);
         let (top, chroma, lean) = (i16::from(r), i16::from(r) - i16::from(g.min(b)), i16::from(g.abs_diff(b)));
         (3 * lean <= chroma) & (6 * chroma >= top) & (top >= 46)
     })

@@ -65,13 +65,11 @@ export function sourceOf(size: Size, { frame, area }: View): Rectangle | undefin
   return width && height ? { left, top, width, height } : undefined;
 }
 
-/** Makes `view` from the pixels of `given`, a part of a photo of `size` that holds its source. */
+/** A new image of `view`, from the pixels of `given`, a part of a photo of `size` that holds its source. */
 export function viewFrom(pixels: Pixels, given: Rectangle, size: Size, { frame, area, isPreview }: View): Pixels {
   const { width, height } = area;
-  const isResampled = !isSameSize(size, frame);
-  if (!isResampled && isSameSize(given, area)) return pixels;
   const rgb = unwritten(Uint8Array, 3 * width * height);
-  if (isResampled) {
+  if (!isSameSize(size, frame)) {
     const [across, down] = (
       [
         ['width', 'left'],

@@ -1,5 +1,5 @@
 import type { CreateRaw } from 'sharp';
-import { unwritten } from '../../kernels/memory.js';
+import { free, unwritten } from '../../kernels/memory.js';
 import { type Pixels, type Rectangle, turn } from '../../kernels/photos.js';
 import { native } from '../../native/addon.js';
 import { fail, messageOf } from '../../support/errors.js';
@@ -108,6 +108,12 @@ export class Photo {
     return this.#upright(frame, rectangle, false);
   }
 
+  /** Frees what was kept for a later view. The views already given stay whole. */
+  release(): void {
+    this.#free(this.#whole);
+    this.#whole = undefined;
+  }
+
   /** Turns the pixels last, when they are fewest. */
   async #upright(uprightFrame: Size, rectangle: Rectangle, isPreview: boolean): Promise<Pixels> {
     const way = UPRIGHT_WAYS[this.stored.orientation] ?? 0;
@@ -131,7 +137,15 @@ export class Photo {
         (await this.#jpegPart(1, source)) ?? (await this.#bySharp(full, { ...view, frame: full, area: source }));
     if (shrink === 1 && this.#whole) return viewFrom(this.#whole, whole(size), size, view);
     const part = await this.#jpegPart(shrink, source);
-    return part && viewFrom(part, source, size, view);
+    if (!part || isSameSize(size, view.frame)) return part;
+    const pixels = viewFrom(part, source, size, view);
+    this.#free(part);
+    return pixels;
+  }
+
+  /** sharp's own buffers cannot be freed early. */
+  #free(decoded: Pixels | undefined): void {
+    if (decoded && !Buffer.isBuffer(decoded.rgb)) free(decoded.rgb.buffer);
   }
 
   async #jpegPart(shrink: number, area: Rectangle): Promise<Pixels | undefined> {
