@@ -34,9 +34,11 @@ describe.skipIf(!hasWeights)('ResNet18', () => {
     [224, 3],
     [101, 1],
     [50, 3],
-  ])('with less arithmetic is the same at %i px and %i planes', async (size, planes) => {
+    [7, 1],
+    [331, 3],
+  ])('in the addon is the same at %i px and %i planes', async (size, planes) => {
     const image = imageOf(size, planes);
-    expectClose(await builtIn(entry, 'lean').embed(image), await builtIn(entry, 'plain').embed(image), 2e-5);
+    expectClose(await builtIn(entry).embed(image), await builtIn(entry, 'plain').embed(image), 2e-5);
   });
 
   test.each([1, 3])('in int8 gives each image of %i planes the features nearest to its own', async (planes) => {

@@ -3,22 +3,21 @@
 import { realpathSync } from 'node:fs';
 import { open, readFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import type * as Ort from 'onnxruntime-common';
 import { fail } from '../support/errors.js';
 import { readHeader, type SafetensorsHeader } from '../support/safetensors.js';
 import { convnext } from './architectures/convnext.js';
 import { int8Resnet, resnetRanges } from './architectures/int8-resnet.js';
 import { invertedResidual } from './architectures/inverted-residual.js';
 import { normalised } from './architectures/layers.js';
-import { leanResnet } from './architectures/lean-resnet.js';
 import { resnet } from './architectures/resnet.js';
 import { squeezenet } from './architectures/squeezenet.js';
 import { vgg } from './architectures/vgg.js';
-import { type Backbone, isOwnFile, USUAL_BACKBONE } from './catalogue.js';
+import { type Backbone, isOwnFile } from './catalogue.js';
 import { provider } from './device.js';
 import { GraphBuilder } from './graph.js';
+import { nativeResnet } from './native-resnet.js';
 import { onnxWeights } from './onnx-weights.js';
-import { createSession, type Embedder, runSession } from './session.js';
+import { createSession, type Embedder, type Image, runSession } from './session.js';
 import { weightsPath } from './weights.js';
 
 const ARCHITECTURES = { resnet, 'inverted-residual': invertedResidual, convnext, vgg, squeezenet };
@@ -35,8 +34,8 @@ async function headerOf(path: string): Promise<SafetensorsHeader> {
   }
 }
 
-/** `lean` is the same network with less arithmetic; `ranges` measures what `int8` must be given. The last three are ResNets'. */
-export type Form = 'plain' | 'lean' | 'ranges' | { int8: Float32Array };
+/** Of a graph. `ranges` measures what `int8` must be given, and both are ResNets'. */
+export type Form = 'plain' | 'ranges' | { int8: Float32Array };
 
 /** The ONNX graph from an image to its features. Its weights stay in the cached file. */
 export async function backboneGraph(
@@ -53,7 +52,7 @@ export async function backboneGraph(
     graph.finish(INPUT, [1, planes, size, size], output, [1, count]);
   if (form === 'plain') return finish(ARCHITECTURES[entry.architecture](graph, normalised(graph, INPUT)));
   if (form === 'ranges') return finish(resnetRanges(graph, INPUT), -1);
-  return finish(form === 'lean' ? leanResnet(graph, INPUT, size, planes) : int8Resnet(graph, INPUT, planes, form.int8));
+  return finish(int8Resnet(graph, INPUT, planes, form.int8));
 }
 
 /** ONNX Runtime refuses weights that a link leads out of their folder. */
@@ -61,22 +60,30 @@ function realWeightsPath(entry: Backbone): string {
   return realpathSync(weightsPath(entry));
 }
 
-export function builtIn(
-  entry: Backbone,
-  form: Form = entry.name === USUAL_BACKBONE && provider() === 'cpu' ? 'lean' : 'plain',
-): Embedder {
-  const sessions = new Map<string, Ort.InferenceSession>();
+type Run = (image: Image) => Float32Array | Promise<Float32Array>;
+
+async function runnerOf(entry: Backbone, size: number, planes: number, form?: Form): Promise<Run> {
+  const path = realWeightsPath(entry);
+  if (!form && entry.architecture === 'resnet' && provider() === 'cpu') {
+    const features = nativeResnet(path, await headerOf(path), size, planes);
+    return ({ data }) => features(data);
+  }
+  const session = await createSession(await backboneGraph(entry, size, planes, form), dirname(path));
+  return async (image) => (await runSession(session, image)).data as Float32Array;
+}
+
+/** Without a `form`, in the fastest way that gives the plain graph's features. */
+export function builtIn(entry: Backbone, form?: Form): Embedder {
+  const runners = new Map<string, Run>();
   return {
     size: entry.inputSize,
     features: entry.features,
     async embed(image) {
       const planes = image.data.length / image.size ** 2;
       const key = `${image.size} ${planes}`;
-      const session =
-        sessions.get(key) ??
-        (await createSession(await backboneGraph(entry, image.size, planes, form), dirname(realWeightsPath(entry))));
-      sessions.set(key, session);
-      return (await runSession(session, image)).data as Float32Array;
+      const run = runners.get(key) ?? (await runnerOf(entry, image.size, planes, form));
+      runners.set(key, run);
+      return run(image);
     },
   };
 }

@@ -91,28 +91,17 @@ export class GraphBuilder {
     return this.node('Reshape', [values, this.integers(shape)]);
   }
 
-  /** Equal parts, along the first axis. */
-  split(values: string, count: number): string[] {
-    return this.#outputs('Split', [values], { num_outputs: count }, count);
-  }
-
   /** Adds an operator, which may be `domain:name`, and returns the name of its output. */
   node(operator: string, inputs: string[], attributes: Record<string, number | number[]> = {}): string {
-    return this.#outputs(operator, inputs, attributes, 1)[0];
-  }
-
-  #outputs(operator: string, inputs: string[], attributes: Record<string, number | number[]>, count: number): string[] {
     const [name, domain = ''] = operator.split(':').reverse();
-    const outputs = Array.from({ length: count }, (_, place) => `${operator}${this.#nodes.length}.${place}`);
+    const output = `${operator}${this.#nodes.length}`;
     const encoded = Object.entries(attributes).map(([key, value]) => {
       if (Array.isArray(value)) return message([1, key], ...repeated(8, value), [20, ATTRIBUTE_INTS]);
       const [field, type] = Number.isInteger(value) ? [3, ATTRIBUTE_INT] : [2, ATTRIBUTE_FLOAT];
       return message([1, key], [field, value], [20, type]);
     });
-    this.#nodes.push(
-      message(...repeated(1, inputs), ...repeated(2, outputs), [4, name], ...repeated(5, encoded), [7, domain]),
-    );
-    return outputs;
+    this.#nodes.push(message(...repeated(1, inputs), [2, output], [4, name], ...repeated(5, encoded), [7, domain]));
+    return output;
   }
 
   finish(input: string, inputShape: number[], output: string, outputShape: number[]): Uint8Array {

@@ -2,7 +2,8 @@ import { fail, messageOf, SpectrogradeError } from '../support/errors.js';
 import { load, packagePath } from '../support/package.js';
 import type * as Binding from './binding.js';
 
-type Addon = typeof Binding;
+/** The binding declares `ExternalObject` as a class, though it is only a type. */
+type Addon = Omit<typeof Binding, 'ExternalObject'>;
 
 /** Runs a call into Rust. Its refusal of an argument becomes `INVALID_INPUT`, and its panic `INTERNAL`. */
 export function callNative<Result>(call: () => Result): Result {

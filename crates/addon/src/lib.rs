@@ -9,6 +9,7 @@ pub mod linalg;
 pub mod linear;
 pub mod memory;
 pub mod neural;
+pub mod resnet;
 pub mod shap;
 pub mod superpixels;
 pub mod svm;

@@ -1,8 +1,9 @@
 // A ResNet in 8-bit integers. Each channel is scaled by the range that it reaches on the training images.
 import { getOrAdd, sum } from '../../support/lists.js';
+import { IMAGENET } from '../catalogue.js';
 import { ELEMENT, type GraphBuilder } from '../graph.js';
-import { convolved, foldedNorm, normalised } from './layers.js';
-import { type Arithmetic, plainArithmetic, resnetIn, stem } from './resnet.js';
+import { convolved, foldedNorm, normalised, relu } from './layers.js';
+import { type Arithmetic, plainArithmetic, resnetIn } from './resnet.js';
 
 /** Seven bits: with eight, a processor without VNNI would clip sums, and so give other answers. */
 const LARGEST_WEIGHT = 63;
@@ -101,4 +102,24 @@ export function int8Resnet(graph: GraphBuilder, image: string, planes: number, m
       plain.pooled(graph.node('Mul', [graph.node('DequantizeLinear', quantized), ranges])),
   };
   return resnetIn(graph, { quantized: [image, '', ''], ranges: '' }, arithmetic);
+}
+
+/** The first layer, on the image as it comes. Three equal channels fold into one, and a plane of ones for their means, which padding leaves out. */
+function stem(graph: GraphBuilder, image: string, planes: number): string {
+  const { filters, bias } = foldedNorm(graph, 'conv1', 'bn1');
+  const summed = (factors: number[]): string =>
+    graph.node('ReduceSum', [graph.node('Mul', [filters, graph.constant(factors, [1, 3, 1, 1])]), graph.integers([1])]);
+  const { mean, deviation } = IMAGENET;
+  const inputs =
+    planes > 1
+      ? [normalised(graph, image), filters]
+      : [
+          graph.node('Pad', [image, graph.integers([0, 0, 0, 0, 0, 1, 0, 0]), graph.constant([1], [])]),
+          graph.node(
+            'Concat',
+            [summed(deviation.map((own) => 1 / own)), summed(deviation.map((own, at) => -mean[at] / own))],
+            { axis: 1 },
+          ),
+        ];
+  return relu(graph, convolved(graph, [...inputs, bias], { stride: 2, pad: 3 }));
 }

@@ -11,6 +11,7 @@ export interface ConvOptions {
 
 /** PyTorch's, and ONNX's default. */
 const NORM_EPSILON = 1e-5;
+export const NORM_PARTS = ['weight', 'bias', 'running_mean', 'running_var'];
 
 /** Broadcasting against the three means makes three equal channels of one. */
 export function normalised(graph: GraphBuilder, image: string): string {
@@ -42,7 +43,7 @@ export function convNorm(
   norm: string,
   options?: ConvOptions,
 ): string {
-  const statistics = ['weight', 'bias', 'running_mean', 'running_var'].map((part) => graph.weight(`${norm}.${part}`));
+  const statistics = NORM_PARTS.map((part) => graph.weight(`${norm}.${part}`));
   return graph.node('BatchNormalization', [conv(graph, input, name, options), ...statistics]);
 }
 

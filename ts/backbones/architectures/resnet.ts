@@ -1,15 +1,14 @@
-import { IMAGENET } from '../catalogue.js';
 import type { GraphBuilder } from '../graph.js';
-import { convNorm, convolved, foldedNorm, maxPool, normalised, pooled, relu } from './layers.js';
+import { convNorm, maxPool, pooled, relu } from './layers.js';
 
 /** A way to compute a ResNet's layers. */
-export interface Arithmetic<Maps> {
+export interface Arithmetic<Maps, Features = string> {
   /** A convolution and its batch normalisation, and then a ReLU if it is `rectified`. */
   conv(maps: Maps, name: string, norm: string, options: { stride: number; rectified: boolean }): Maps;
   maxPool(maps: Maps): Maps;
   /** The ReLU of their sum. */
   join(inner: Maps, shortcut: Maps): Maps;
-  pooled(maps: Maps): string;
+  pooled(maps: Maps): Features;
 }
 
 export function plainArithmetic(graph: GraphBuilder): Arithmetic<string> {
@@ -24,32 +23,12 @@ export function plainArithmetic(graph: GraphBuilder): Arithmetic<string> {
   };
 }
 
-/** The first layer, on the image as it comes. Three equal channels fold into one, and a plane of ones for their means, which padding leaves out. */
-export function stem(graph: GraphBuilder, image: string, planes: number): string {
-  const { filters, bias } = foldedNorm(graph, 'conv1', 'bn1');
-  const summed = (factors: number[]): string =>
-    graph.node('ReduceSum', [graph.node('Mul', [filters, graph.constant(factors, [1, 3, 1, 1])]), graph.integers([1])]);
-  const { mean, deviation } = IMAGENET;
-  const inputs =
-    planes > 1
-      ? [normalised(graph, image), filters]
-      : [
-          graph.node('Pad', [image, graph.integers([0, 0, 0, 0, 0, 1, 0, 0]), graph.constant([1], [])]),
-          graph.node(
-            'Concat',
-            [summed(deviation.map((own) => 1 / own)), summed(deviation.map((own, at) => -mean[at] / own))],
-            { axis: 1 },
-          ),
-        ];
-  return relu(graph, convolved(graph, [...inputs, bias], { stride: 2, pad: 3 }));
-}
-
 /** timm's ResNet up to its global pooling. The depth and the kind of block are read from the weights' names. */
-export function resnetIn<Maps>(
-  graph: GraphBuilder,
+export function resnetIn<Maps, Features = string>(
+  graph: Pick<GraphBuilder, 'has'>,
   image: Maps,
-  { conv, maxPool, join, pooled }: Arithmetic<Maps>,
-): string {
+  { conv, maxPool, join, pooled }: Arithmetic<Maps, Features>,
+): Features {
   let maps = maxPool(conv(image, 'conv1', 'bn1', { stride: 2, rectified: true }));
   for (const layer of [1, 2, 3, 4]) {
     for (let index = 0; graph.has(`layer${layer}.${index}.conv1.weight`); index++) {
