@@ -35,8 +35,8 @@ proptest! {
     #[test]
     fn morphology_looks_at_each_neighbourhood((width, cells) in grids()) {
         let near = |at: usize| around(at, width, cells.len()).map(|at| cells[at]);
-        let any = Vec::from_iter((0..cells.len()).map(|at| near(at).any(|&inside| inside)));
-        let all = Vec::from_iter((0..cells.len()).map(|at| near(at).all(|&inside| inside)));
+        let any = Vec::from_iter((0..cells.len()).map(|at| near(at).any(|inside| inside)));
+        let all = Vec::from_iter((0..cells.len()).map(|at| near(at).all(|inside| inside)));
         let mask = mask_of(&cells, width);
         prop_assert_eq!([mask.dilated(), mask.eroded()], [mask_of(&any, width), mask_of(&all, width)]);
     }
