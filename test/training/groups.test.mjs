@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { native } from '../../dist/native/addon.js';
 import { range } from '../../dist/support/lists.js';
-import { normal, seeded } from '../../dist/support/random.js';
+import { normal, seeded, shuffled } from '../../dist/support/random.js';
 import { findGroups } from '../../dist/training/groups.js';
 import { simulatedSpectra } from '../support/helpers.mjs';
 import { context, table } from '../support/steps.mjs';
@@ -85,6 +85,30 @@ test.each([
   const { groups } = search(rows, { ids: own.map((_, row) => String(row)), target });
   expect(new Set(own.map((index, row) => `${index} ${groups[row]}`)).size).toBe(30);
   expect(new Set(groups).size).toBeGreaterThan(24);
+});
+
+test('so do noisy scans whose number varies, and independent rows of the same kind do not', () => {
+  const random = seeded(4);
+  const drawn = () => range(10).map(() => normal(random));
+  const found = (own, centres) => {
+    const rows = own.map((index) => {
+      const depths = drawn().map((noise, peak) => centres[index][peak] + 0.22 * noise);
+      return axis.map((_, band) => 5 + Math.sin(band / 5) + 0.1 * depths[band >> 2] + 0.02 * normal(random));
+    });
+    const { target } = context(
+      own.map((index) => index % 2),
+      ['a', 'b'],
+    );
+    return search(rows, { ids: own.map((_, row) => String(row)), target }).groups;
+  };
+  const own = shuffled(
+    range(40).flatMap((index) => range(2 + (index % 6)).map(() => index)),
+    random,
+  );
+  const groups = found(own, range(40).map(drawn));
+  expect(new Set(own.map((index, row) => `${index} ${groups[row]}`)).size).toBe(40);
+  expect(new Set(groups).size).toBeGreaterThan(28);
+  expect(new Set(found(range(170), range(170).map(drawn))).size).toBe(170);
 });
 
 test('replicates that cross named groups widen them, or else qualify the figure', () => {

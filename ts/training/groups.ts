@@ -62,8 +62,8 @@ export function findGroups({ ids, named, specimens, tables, columns, target }: G
       merge(keys, `${which} are far more alike than others`);
   }
   // Faint links may join two specimens, so they count only where no column or order has shown the replicates.
-  const areUnexplained = 2 * countOf(groups) > rows.length;
-  const links = areUnexplained ? seen.flatMap(({ faint }) => faint) : [];
+  const areMostlyAlone = (keys: number[]): boolean => 2 * countOf(keys) > rows.length;
+  const links = areMostlyAlone(groups) ? seen.flatMap(({ faint }) => faint(areMostlyAlone(clusters))) : [];
   merge(mergeGroups(clusters, rows, links), 'near-identical rows look like replicates');
   const tight = target.task === 'classify' && likeness.withinGradeShare() < SUSPICIOUSLY_TIGHT;
   return {

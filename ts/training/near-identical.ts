@@ -18,8 +18,8 @@ const MANY_SCANS_GAP = 6;
 export interface Replicates {
   /** A key for each row, shared within clusters that a clear gap sets apart from every other row. */
   keys: number[];
-  /** Pairs of rows on weaker evidence. */
-  faint: [number, number][];
+  /** Pairs of rows on weaker evidence; weaker still if the number of scans may vary. */
+  faint(mayVary: boolean): [number, number][];
 }
 
 export function nearIdentical(view: Matrix, target: Target): Replicates {
@@ -50,7 +50,7 @@ export function nearIdentical(view: Matrix, target: Target): Replicates {
   const clusters = groupBy(range(view.rows), (row) => loose[row]);
   const sizes = loose.map((key) => (clusters.get(key) as number[]).length);
   const usualSize = quantile(sizes, 0.5);
-  const faint = sharedNeighbours(view.rows, nearest, largestFor);
+  const faint: Replicates['faint'] = (mayVary) => sharedNeighbours(view.rows, nearest, largestFor, mayVary);
   if (usualSize < 2) return { keys: lone, faint };
 
   // Most rows have replicates, so the rest probably do too, behind a gap too narrow to see.
