@@ -3,14 +3,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { writeSimulatedStudy } from '../dist/demo/simulated.js';
 import { seeded } from '../dist/support/random.js';
-import { INTERRUPTIONS, interrupt } from '../test/support/interruptions.mjs';
+import { IN_RUNTIME, INTERRUPTIONS, interrupt } from '../test/support/interruptions.mjs';
 import { studyModel } from './models.mjs';
 import { WORK } from './peer.mjs';
 
 const LONGEST_DELAY_MS = 100;
 const [tries, random] = [Number(process.argv[2] ?? 100), seeded(1)];
-const model = await studyModel('gadf-photo-svm');
-// With small photos, most of the time is spent inside ONNX Runtime.
+const model = await studyModel('int8', IN_RUNTIME);
+// With small photos, much of the time is spent inside ONNX Runtime.
 const design = { animals: 2, bands: 919, photo: { width: 320, height: 240 }, subject: 0.3, seed: 3 };
 const table = await writeSimulatedStudy(WORK, 'small', design);
 const text = readFileSync(table, 'utf8');

@@ -19,13 +19,13 @@ export const newSamples = () => study('new', 34, 2);
 const trained = new Set();
 
 /** The path of a model of the study, trained once in a run. */
-export async function studyModel(recipe) {
-  const file = join(WORK, `${recipe}.sgm`);
-  if (trained.has(recipe)) return file;
+export async function studyModel(name, recipe = name) {
+  const file = join(WORK, `${name}.sgm`);
+  if (trained.has(name)) return file;
   const data = await readDataset(await study('train', 20, 1), { target: 'grade', group: 'animal', classes: GRADES });
   const model = await train(data, { recipe, validate: false });
   await model.save(file);
   await model.close();
-  trained.add(recipe);
+  trained.add(name);
   return file;
 }

@@ -22,7 +22,7 @@ import {
   simulatedSpectra,
   spectraRows,
 } from '../support/helpers.mjs';
-import { INTERRUPTIONS, interrupt } from '../support/interruptions.mjs';
+import { IN_RUNTIME, INTERRUPTIONS, interrupt } from '../support/interruptions.mjs';
 
 const path = scratch();
 const spectra = simulatedSpectra();
@@ -396,11 +396,7 @@ describe.skipIf(!hasWeights)('while a network runs', () => {
   beforeAll(async () => {
     const design = { animals: 5, bands: 60, photo: { width: 160, height: 120 }, subject: 0.3, seed: 1 };
     const study = await writeSimulatedStudy(path(), 'study', design);
-    await saved(
-      lamb,
-      await readDataset(study, { target: 'grade', group: 'animal', classes: GRADES }),
-      'gadf-photo-svm',
-    );
+    await saved(lamb, await readDataset(study, { target: 'grade', group: 'animal', classes: GRADES }), IN_RUNTIME);
     const text = readFileSync(study, 'utf8');
     long = path('long-study.csv', text + text.slice(text.indexOf('\n') + 1).repeat(200));
   });

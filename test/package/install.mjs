@@ -17,9 +17,11 @@ const withoutRust = {
     .join(delimiter),
 };
 
+// In int8, so that the packed ONNX Runtime runs too.
 const useApi = `(async () => {
   const data = await readDataset('${table}', { target: 'fat', where: 'set=test' });
-  const model = await train(data, { recipe: 'gadf-svm', validate: false });
+  const steps = [{ step: 'field' }, { step: 'embed', precision: 'int8' }];
+  const model = await train(data, { recipe: { branches: [{ input: 'spectrum', steps }], estimator: { step: 'ridge' } }, validate: false });
   const saved = await loadModel('fat.sgm');
   console.log(JSON.stringify([(await model.predict(data)).length, (await saved.evaluate(data)).r2 > 0.9, [...snv([1, 2, 3]).data]]));
 })();`;

@@ -5,8 +5,12 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { inInt8, recipes } from '../../dist/recipes/resolve.js';
 
 const DIST = new URL('../../dist/', import.meta.url);
+
+/** The lamb recipe in int8, which ONNX Runtime runs: the addon runs the float one, and ending that aborts nothing. */
+export const IN_RUNTIME = inInt8(recipes('gadf-photo-svm'));
 
 /** Scores without end, and runs `stop` when its standard input ends. */
 function host(stop) {

@@ -1,5 +1,7 @@
 //! 3 x 3 convolutions by Winograd's minimal filtering (Lavin and Gray, 2016): F(4, 3) and F(2, 3) along both axes.
 
+#![allow(clippy::redundant_closure, reason = "a function passed by name is not inlined, and so not vectorised")]
+
 use crate::{
     maps::{Finish, Floats, Line, Maps, WIDTH},
     product::{Rows, multiply},

@@ -23,8 +23,8 @@ const MOST_MEGABYTES = 512;
 /** Under a ninth of a phone photo's side, so that it is decoded at an eighth. */
 export const PREVIEW_SIDE = 440;
 const MOST_PIXELS = 16_383 ** 2;
-/** A view made from more is left to sharp, which holds only a few rows at a time. */
-const MOST_HELD_PIXELS = 16e6;
+/** A view made from more is left to sharp, which holds only a few rows at a time. Applying a profile takes three copies. */
+const MOST_HELD_PIXELS = { plain: 16e6, profiled: 2e6 };
 
 export interface Stored {
   format: string;
@@ -125,11 +125,11 @@ export class Photo {
 
   /** The pixels that `#bySharp` gives, where they can be had without decoding anything twice. */
   async #direct(full: Size, view: View): Promise<Pixels | undefined> {
-    const { format, isDeep } = this.stored;
+    const { format, isDeep, profile } = this.stored;
     const shrink = format === 'JPEG' ? jpegShrink(full, view) : 1;
     const size = { width: Math.floor(full.width / shrink), height: Math.floor(full.height / shrink) };
     const source = sourceOf(size, view);
-    if (!source || source.width * source.height > MOST_HELD_PIXELS) return undefined;
+    if (!source || source.width * source.height > MOST_HELD_PIXELS[profile ? 'profiled' : 'plain']) return undefined;
     // sharp resamples these in their own depth, or as it decodes them.
     if ((isDeep || format === 'WebP') && !isSameSize(size, view.frame)) return undefined;
     if (shrink === 1 && view.isPreview)

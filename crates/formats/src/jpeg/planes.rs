@@ -38,7 +38,9 @@ fn widened<'a>(plane: &'a Plane, widening: Widening, y: usize, sums: &mut [u16],
             return out;
         }
         Widening::Across => (y, y, [4, 8]),
-        Widening::AcrossAndDown => (y / 2, if y % 2 == 0 { (y / 2).saturating_sub(1) } else { y / 2 + 1 }, [8, 7]),
+        Widening::AcrossAndDown => {
+            (y / 2, if y.is_multiple_of(2) { (y / 2).saturating_sub(1) } else { y / 2 + 1 }, [8, 7])
+        }
     };
     for ((sum, &near), &far) in sums[1..].iter_mut().zip(plane.row(near)).zip(plane.row(far)) {
         *sum = 3 * u16::from(near) + u16::from(far);
