@@ -3,7 +3,7 @@ import { type Cube, pixelsOf } from '../data/cube/cube.js';
 import { INVALID, type Patches, PIXEL_STATES } from '../data/cube/source.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { type Matrix, stackRows } from '../kernels/matrix.js';
-import { expectLargeArrays } from '../kernels/memory.js';
+import { expectLargeArrays, free } from '../kernels/memory.js';
 import { groupMeans, probabilities } from '../model/combine.js';
 import type { Scorer } from '../model/fitted.js';
 import type { LinearForm } from '../model/linear-form.js';
@@ -104,6 +104,7 @@ export async function mapStrip({ model, spec, cube, strip, segmenting, folded }:
       snv,
     );
     recordAll(states, sharpness === undefined ? scores : probabilities(scores, width, sharpness), 0);
+    free(scores.buffer);
     return { values, counts, totals };
   }
 
