@@ -108,6 +108,8 @@ test('Kennard-Stone equals the formula, with ties, duplicates and too few rows',
   );
   const { values } = simulatedSpectra();
   expect(kennardStone(values, 11)).toEqual(naiveKennardStone(values, 11));
+  const wide = simulatedSpectra({ rows: 30, bands: 600 }).values;
+  expect(kennardStone(wide, 11)).toEqual(naiveKennardStone(wide, 11));
 });
 
 test('bad input is refused by name', async () => {

@@ -22,38 +22,41 @@ export function sharedNeighbours(
   largestFor: (row: number) => number,
   mayVary: boolean,
 ): [number, number][] {
-  const sharesOf = (row: number, size: number): [other: number, share: number][] => {
-    const own = nearest(row, size);
-    return Array.from(own)
-      .filter((other) => other !== row)
-      .map((other) => {
-        const theirs = nearest(other, size);
-        let common = 0;
-        for (const each of theirs) if (each !== row && own.includes(each)) common++;
-        return [other, theirs.includes(row) ? common / (size - 1) : 0];
-      });
+  /** The share of a row's neighbours that are `other`'s too, or none if the row itself is not. */
+  const shareWith = (row: number, own: Uint32Array, other: number): number => {
+    const theirs = nearest(other, own.length);
+    let common = 0;
+    for (let at = 0; at < theirs.length; at++) if (theirs[at] !== row && own.includes(theirs[at])) common++;
+    return other !== row && theirs.includes(row) ? common / (own.length - 1) : 0;
   };
   const agreement = (row: number, size: number): number =>
-    sum(sharesOf(row, size).map(([, share]) => share)) / (size - 1);
+    nearest(row, size).reduce((total, other, _, own) => total + shareWith(row, own, other), 0) / (size - 1);
   const judged = spreadOver(range(rows), JUDGED_ROWS);
-  const meanAgreement = (sizeOf: (row: number) => number): number =>
-    sum(judged.map((row) => agreement(row, sizeOf(row)))) / judged.length;
+  const mean = (values: number[]): number => sum(values) / values.length;
   const linksAt = (sizeOf: (row: number) => number): [number, number][] =>
     range(rows).flatMap((row) => {
       const size = sizeOf(row);
-      const shares = size <= largestFor(row) ? sharesOf(row, size) : [];
-      return shares.filter(([, share]) => share >= LINKED).map(([other]): [number, number] => [row, other]);
+      const own = size <= largestFor(row) ? nearest(row, size) : new Uint32Array();
+      return [...own]
+        .filter((other) => shareWith(row, own, other) >= LINKED)
+        .map((other): [number, number] => [row, other]);
     });
 
-  const sizes = range(SCANS.most + 1)
+  const sizes = range(Math.min(SCANS.most, rows) + 1)
     .slice(SCANS.fewest)
     .reverse();
-  const usual = sizes.find((size) => size * FEWEST_CLUSTERS <= rows && meanAgreement(() => size) >= AGREED);
+  const agreementsOf = (row: number): number[] => sizes.map((size) => agreement(row, size));
+  const agreements = judged.map(agreementsOf);
+  const usual = sizes.find(
+    (size, at) => size * FEWEST_CLUSTERS <= rows && mean(agreements.map((own) => own[at])) >= AGREED,
+  );
   if (usual) return linksAt(() => usual);
-  if (!mayVary || rows < VARYING.fewestRows) return [];
-  const ownSize = (row: number): number => sizes[argmax(sizes.map((size) => agreement(row, size)))];
-  const wide = meanAgreement(() => Math.min(VARYING.wide, rows >> 2));
-  if (meanAgreement(ownSize) < Math.max(VARYING.agreed, wide + VARYING.gain)) return [];
+  const best = mean(agreements.map((own) => Math.max(...own)));
+  if (!mayVary || rows < VARYING.fewestRows || best < VARYING.agreed) return [];
+  if (best < VARYING.gain + mean(judged.map((row) => agreement(row, Math.min(VARYING.wide, rows >> 2))))) return [];
   // Any two rows that are each other's nearest agree fully, so a pair counts only for a row in no larger cluster.
-  return linksAt((row) => (agreement(row, ownSize(row)) >= VARYING.agreed ? ownSize(row) : 2));
+  return linksAt((row) => {
+    const own = agreementsOf(row);
+    return Math.max(...own) >= VARYING.agreed ? sizes[argmax(own)] : 2;
+  });
 }

@@ -13,7 +13,10 @@ pub fn turn_mask(photo: Photo, mask: &[u8], way: u8, out: &mut [u8]) -> Result<(
 
 pub fn turn_photo(photo: Photo, way: u8, out: &mut [u8]) -> Result<()> {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
+    if is_x86_feature_detected!("avx512vbmi") {
+        // SAFETY: the processor has it.
+        return turned(photo.pixels, photo.width, way, out, |tile| unsafe { transpose_pixels_avx512(tile) });
+    } else if is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has AVX2.
         return turned(photo.pixels, photo.width, way, out, |tile| unsafe { transpose_pixels_avx2(tile) });
     }
@@ -75,6 +78,34 @@ fn transpose_pixels(mut tile: Tile<3>) {
         for (x, pixel) in tile.row(y).as_chunks::<3>().0.iter().enumerate() {
             tile.line(x)[3 * y..][..3].copy_from_slice(pixel);
         }
+    }
+}
+
+/// With each pixel widened to a word, a row fills a vector, and is shuffled as bytes are.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512vbmi")]
+fn transpose_pixels_avx512(mut tile: Tile<3>) {
+    use bytemuck::{bytes_of, cast};
+    use std::{arch::x86_64::*, array::from_fn};
+    let widen = cast::<[u8; 64], [u32; 16]>(from_fn(|at| (at / 4 * 3 + at % 4) as u8));
+    let narrow = cast::<[u8; 64], [u32; 16]>(from_fn(|at| (at / 3 * 4 + at % 3) as u8));
+    let [low, high] = [0, 8].map(|first| from_fn::<u32, 16, _>(|at| (first + at / 2 + at % 2 * TILE) as u32));
+    let [widen, narrow, low, high]: [__m512i; 4] = cast([widen, narrow, low, high]);
+    let mut vectors = [widen; TILE];
+    for (y, vector) in vectors.iter_mut().enumerate() {
+        // SAFETY: the mask takes the row's bytes alone.
+        let row = unsafe { _mm512_maskz_loadu_epi8((1 << (3 * TILE)) - 1, tile.row(y).as_ptr().cast()) };
+        *vector = _mm512_permutexvar_epi8(widen, row);
+    }
+    for _ in 0..TILE.ilog2() {
+        let before = vectors;
+        for at in 0..TILE / 2 {
+            vectors[2 * at] = _mm512_permutex2var_epi32(before[at], low, before[at + TILE / 2]);
+            vectors[2 * at + 1] = _mm512_permutex2var_epi32(before[at], high, before[at + TILE / 2]);
+        }
+    }
+    for (x, &vector) in vectors.iter().enumerate() {
+        tile.line(x).copy_from_slice(&bytes_of(&_mm512_permutexvar_epi8(narrow, vector))[..3 * TILE]);
     }
 }
 
@@ -165,5 +196,12 @@ mod tests {
         turn_photo(photo, 5, &mut own).unwrap();
         turned(photo.pixels, 37, 5, &mut portable, transpose_pixels).unwrap();
         assert!(own == portable && own != rgb);
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            own.fill(0);
+            // SAFETY: the processor has AVX2.
+            turned(photo.pixels, 37, 5, &mut own, |tile| unsafe { transpose_pixels_avx2(tile) }).unwrap();
+            assert!(own == portable);
+        }
     }
 }
