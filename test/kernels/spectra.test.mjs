@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { Matrix } from 'ml-matrix';
 import { describe, expect, test } from 'vitest';
 import { field, mahalanobisScreen, reflectance, savgol, snv } from '../../dist/kernels/index.js';
-import { range } from '../../dist/support/lists.js';
+import { range, sum } from '../../dist/support/lists.js';
 import { expectClose, expectError, fixture } from '../support/helpers.mjs';
 
 const oracle = fixture('spectra');
@@ -94,6 +94,30 @@ describe('field', () => {
       field(spectrum, settings).data.filter((_, pixel) => pixel % everyNth === 0),
       expected,
       2e-6,
+    );
+  });
+
+  test('a recurrence plot is the weighted mean over each pair of bands, ties included', () => {
+    const thresholds = fc.constantFrom(undefined, 0.0003183, 0.2137137, 0.9993183);
+    fc.assert(
+      fc.property(spectrum, fc.integer({ min: 1, max: 40 }), thresholds, (given, size, threshold) => {
+        const values = [...given.map((value) => Math.round(value / 50)), -20, 20];
+        const scale = values.length / size;
+        const taps = range(size).map((output) => {
+          const distance = (band) => Math.abs(band + 0.5 - (output + 0.5) * scale) / Math.max(1, scale);
+          const own = values.flatMap((value, band) => (distance(band) < 1 ? [[value, 1 - distance(band)]] : []));
+          const total = sum(own.map(([, weight]) => weight));
+          return own.map(([value, weight]) => [value, weight / total]);
+        });
+        const term = (gap) => (threshold === undefined ? gap : Number(gap < threshold));
+        const mean = (down, across) =>
+          sum(down.flatMap(([a, p]) => across.map(([b, q]) => p * q * term(Math.abs(a - b) / 40))));
+        expectClose(
+          field(values, { kind: 'recurrence', size, threshold, unitRange: true }).data,
+          taps.map((down) => taps.map((across) => mean(down, across))),
+          2e-6,
+        );
+      }),
     );
   });
 

@@ -1,13 +1,11 @@
 //! A spectrum as a square image, already resized.
 //!
 //! The full bands x bands field is never built. Angular fields have rank two and a transition field has the rank of
-//! its bins, so their factors are resized instead; a recurrence plot is summed straight into its output pixels.
+//! its bins, so their factors are resized instead; a recurrence plot is summed in one sweep over the sorted values.
 
-use crate::resize::Resize;
+use crate::{recurrence::Recurrence, resize::Resize};
 use multiversion::multiversion;
 use sg_core::{Result, Rows, ensure};
-
-const BLOCK: usize = 32;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -31,7 +29,8 @@ pub fn encode(spectra: Rows, kind: Kind, size: usize, unit_range: bool, out: &mu
     if let Kind::Mtf { bins } = kind {
         ensure!((2..=spectra.cols()).contains(&bins), "bins must be from 2 to {}, and is {bins}", spectra.cols());
     }
-    let resize = Resize::new(spectra.cols(), size, BLOCK);
+    let resize = Resize::new(spectra.cols(), size);
+    let mut recurrence = None;
     for (spectrum, out) in spectra.iter().zip(out.chunks_exact_mut(size * size)) {
         let (low, high) = spectrum.iter().fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v)));
         if !spectrum.iter().all(|value| value.is_finite()) || high - low <= crate::FLAT * high.abs() {
@@ -44,7 +43,12 @@ pub fn encode(spectra: Rows, kind: Kind, size: usize, unit_range: bool, out: &mu
             Kind::Mtf { bins } => transitions(spectrum, bins, &resize, out),
             Kind::Recurrence { threshold } => {
                 let gain = if unit_range || threshold.is_some() { 1.0 } else { high - low };
-                recurrence(&scaled, threshold.map(|share| share as f32), gain as f32, &resize, out);
+                recurrence.get_or_insert_with(|| Recurrence::new(&resize, spectra.cols())).plot(
+                    &scaled,
+                    threshold.map(|share| share as f32),
+                    gain,
+                    out,
+                );
             }
         }
     }
@@ -99,48 +103,5 @@ fn sum_of_outer_products(left: &[f64], right: &[f64], offset: f32, resize: &Resi
             }
         }
         out.copy_from_slice(&line[..resize.size]);
-    }
-}
-
-#[multiversion(targets = "simd")]
-fn recurrence(scaled: &[f64], threshold: Option<f32>, gain: f32, resize: &Resize, out: &mut [f32]) {
-    match threshold {
-        None => sum_distances(scaled, gain, resize, out, |distance| distance),
-        Some(threshold) => sum_distances(scaled, gain, resize, out, |distance| f32::from(distance < threshold)),
-    }
-}
-
-#[inline(always)]
-fn sum_distances(scaled: &[f64], gain: f32, resize: &Resize, out: &mut [f32], term: impl Fn(f32) -> f32) {
-    let (size, width) = (resize.size, resize.padded);
-    let values: Vec<f32> = resize.sources.iter().map(|&source| scaled[source] as f32).collect();
-    let weights: Vec<f32> = resize.weights.iter().map(|&weight| weight as f32).collect();
-    let mut row_taps = Vec::new();
-    for y in 0..size {
-        row_taps.clear();
-        row_taps.extend((y..values.len()).step_by(width).map(|tap| (values[tap], gain * weights[tap])));
-        row_taps.retain(|&(_, weight)| weight > 0.0);
-        // The plot is symmetric: blocks left of the diagonal are copied from the rows above.
-        let first = y / BLOCK * BLOCK;
-        for x in 0..first {
-            out[y * size + x] = out[x * size + y];
-        }
-        for x in (first..size).step_by(BLOCK) {
-            let mut sums = [0.0; BLOCK];
-            for tap in (x..values.len()).step_by(width) {
-                let (values, weights) = (&values[tap..][..BLOCK], &weights[tap..][..BLOCK]);
-                let mut column = [0.0; BLOCK];
-                for &(value, weight) in &row_taps {
-                    for lane in 0..BLOCK {
-                        column[lane] += weight * term((values[lane] - value).abs());
-                    }
-                }
-                for lane in 0..BLOCK {
-                    sums[lane] += weights[lane] * column[lane];
-                }
-            }
-            let count = BLOCK.min(size - x);
-            out[y * size + x..][..count].copy_from_slice(&sums[..count]);
-        }
     }
 }

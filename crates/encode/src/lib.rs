@@ -2,6 +2,7 @@
 
 pub mod calibrate;
 pub mod field;
+mod recurrence;
 pub mod resample;
 mod resize;
 pub mod rewrite;

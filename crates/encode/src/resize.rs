@@ -1,18 +1,20 @@
+pub const BLOCK: usize = 32;
+
 /// Pillow's antialiased bilinear resize along one axis, as taps.
 pub struct Resize {
     pub size: usize,
     /// `size` rounded up to whole blocks.
     pub padded: usize,
     /// Tap `t` of output `i` is at `t * padded + i`. Unused taps weigh nothing.
-    pub sources: Vec<usize>,
-    pub weights: Vec<f64>,
+    sources: Vec<usize>,
+    weights: Vec<f64>,
 }
 
 impl Resize {
-    pub fn new(from: usize, size: usize, block: usize) -> Self {
+    pub fn new(from: usize, size: usize) -> Self {
         let scale = from as f64 / size as f64;
         let support = scale.max(1.0);
-        let padded = size.next_multiple_of(block);
+        let padded = size.next_multiple_of(BLOCK);
         let taps = (2.0 * support).ceil() as usize;
         let (mut sources, mut weights) = (vec![0; taps * padded], vec![0.0; taps * padded]);
         for output in 0..size {
