@@ -6,11 +6,14 @@
 mod connect;
 
 use multiversion::multiversion;
-use sg_core::{Result, ensure, float::Cpu};
-use std::ops::Range;
+use sg_core::{Result, bytes::prefetch, ensure, float::Cpu};
+use std::{array::from_fn, ops::Range};
+use wide::u8x16;
 
 const ROUNDS: usize = 10;
 const LANES: usize = 16;
+/// Chunks are asked for this far ahead.
+const AHEAD: usize = 8;
 /// The cluster of a masked pixel.
 const NONE: u32 = u32::MAX;
 
@@ -78,14 +81,6 @@ pub fn superpixels(image: Image, side: usize, compactness: f32) -> Result<(Vec<u
 #[repr(align(64))]
 struct Line([f32; LANES]);
 
-impl Line {
-    #[inline(always)]
-    fn sum(&self) -> f32 {
-        let half: [f32; 8] = std::array::from_fn(|lane| self.0[lane] + self.0[lane + 8]);
-        (0..4).map(|lane| half[lane] + half[lane + 4]).sum()
-    }
-}
-
 /// The unmasked pixels, cell by cell, in chunks of `LANES`.
 struct Cells {
     /// Row, column and each channel, scaled so that their distance is SLIC's.
@@ -107,23 +102,30 @@ impl Cells {
         let (depth, per_pixel, per_value) = (channels + 2, 1.0 / side as f32, 1.0 / compactness);
         let (mut chunks, mut lines, mut pixels) =
             (Vec::new(), Vec::with_capacity(most * depth), Vec::with_capacity(most));
+        let mut members = Vec::new();
         for cell in 0..across * down {
-            let (first, mut lane) = (pixels.len(), 0);
-            let columns = span(cell % across, across, width);
+            let (first, columns) = (pixels.len(), span(cell % across, across, width));
+            members.clear();
             for row in span(cell / across, down, height) {
-                for column in columns.clone().filter(|column| image.shows(row * width + column)) {
-                    if lane == 0 {
-                        pixels.push([NONE; LANES]);
-                        lines.resize(lines.len() + depth, Line([0.0; LANES]));
+                let own = columns.clone().map(|column| [row as u32, column as u32]);
+                match image.mask {
+                    None => members.extend(own),
+                    Some(_) => members.extend(own.filter(|place| image.shows(row * width + place[1] as usize))),
+                }
+            }
+            let count = members.len().div_ceil(LANES);
+            pixels.resize(first + count, [NONE; LANES]);
+            lines.resize((first + count) * depth, Line([0.0; LANES]));
+            let own = pixels[first..].iter_mut().zip(lines[first * depth..].chunks_exact_mut(depth));
+            for ((pixels, lines), members) in own.zip(members.chunks(LANES)) {
+                for (lane, &[row, column]) in (0..LANES).zip(members) {
+                    pixels[lane] = row * width as u32 + column;
+                    (lines[0].0[lane], lines[1].0[lane]) = (row as f32 * per_pixel, column as f32 * per_pixel);
+                }
+                for (channel, line) in lines[2..].iter_mut().enumerate() {
+                    for (value, &pixel) in line.0.iter_mut().zip(&pixels[..members.len()]) {
+                        *value = values[pixel as usize * channels + channel] * per_value;
                     }
-                    let (pixel, chunk) = (row * width + column, pixels.len() - 1);
-                    pixels[chunk][lane] = pixel as u32;
-                    let (position, colour) = lines[chunk * depth..].split_at_mut(2);
-                    (position[0].0[lane], position[1].0[lane]) = (row as f32 * per_pixel, column as f32 * per_pixel);
-                    for (line, value) in colour.iter_mut().zip(&values[pixel * channels..][..channels]) {
-                        line.0[lane] = value * per_value;
-                    }
-                    lane = (lane + 1) % LANES;
                 }
             }
             chunks.push(first..pixels.len());
@@ -145,60 +147,95 @@ fn candidates(cell: usize, across: usize, chunks: &[Range<usize>]) -> [u32; 9] {
     found
 }
 
-/// Each pixel's cluster.
-#[multiversion(targets = "simd")]
-fn cluster(cells: &Cells, pixel_count: usize) -> Vec<u32> {
-    let cpu = sg_core::cpu!();
-    let (depth, count) = (cells.depth, cells.chunks.len());
-    let (mut centres, mut clusters) = (vec![0.0; count * depth], vec![NONE; pixel_count]);
-    // For each centre, its pixels' number and then their sums, still in lanes.
-    let mut totals = vec![Line([0.0; LANES]); count * (depth + 1)];
-    let most = cells.chunks.iter().map(Range::len).max().unwrap_or(0);
-    let (mut near, mut chosen, mut members) = (vec![[0.0; 9]; depth], vec![[0; LANES]; most], vec![[0.0; LANES]; most]);
-    for round in 0..ROUNDS {
-        for (cell, chunks) in cells.chunks.iter().enumerate() {
-            let (lines, pixels) =
-                (&cells.lines[chunks.start * depth..chunks.end * depth], &cells.pixels[chunks.clone()]);
-            let (candidates, chosen) = (&cells.candidates[cell], &mut chosen[..chunks.len()]);
-            for (place, &candidate) in candidates.iter().enumerate() {
-                for (near, &value) in near.iter_mut().zip(&centres[candidate as usize * depth..]) {
-                    near[place] = value;
+/// For each centre, its pixels' number and then their sums.
+struct Totals(Vec<f64>);
+
+impl Totals {
+    /// Each pixel starts as its own cell's.
+    #[inline(always)]
+    fn of(cells: &Cells) -> Self {
+        let (depth, mut totals) = (cells.depth, vec![0.0; cells.chunks.len() * (cells.depth + 1)]);
+        for (chunks, totals) in cells.chunks.iter().zip(totals.chunks_exact_mut(depth + 1)) {
+            let lines = &cells.lines[chunks.start * depth..chunks.end * depth];
+            let shown = cells.pixels[chunks.clone()].as_flattened().iter().filter(|&&pixel| pixel != NONE).count();
+            totals[0] = shown as f64;
+            for (index, total) in totals[1..].iter_mut().enumerate() {
+                let mut sums = [0.0; LANES];
+                for line in lines.iter().skip(index).step_by(depth) {
+                    (0..LANES).for_each(|lane| sums[lane] += line.0[lane]);
                 }
-            }
-            for (lines, chosen) in lines.chunks_exact(depth).zip(&mut *chosen) {
-                // In the first round each pixel is its own cell's.
-                *chosen = if round == 0 { [0; LANES] } else { nearest(cpu, lines, &near) };
-            }
-            let (pixels, mut used) = (pixels.as_flattened(), 0u32);
-            if round == ROUNDS - 1 {
-                for (&pixel, &place) in pixels.iter().zip(chosen.as_flattened()).filter(|(pixel, _)| **pixel != NONE) {
-                    clusters[pixel as usize] = candidates[place as usize];
-                }
-                continue;
-            }
-            for (choice, &pixel) in chosen.as_flattened_mut().iter_mut().zip(pixels) {
-                *choice = u32::from(pixel != NONE) << *choice;
-                used |= *choice;
-            }
-            while used != 0 {
-                let place = used.trailing_zeros();
-                for (member, choice) in members.as_flattened_mut().iter_mut().zip(chosen.as_flattened()) {
-                    *member = (choice >> place & 1) as i32 as f32;
-                }
-                let centre = candidates[place as usize] as usize;
-                add_members(cpu, lines, &members[..chunks.len()], &mut totals[centre * (depth + 1)..][..=depth]);
-                used &= used - 1;
+                *total = sums.iter().sum::<f32>().into();
             }
         }
-        for (centre, totals) in centres.chunks_exact_mut(depth).zip(totals.chunks_exact_mut(depth + 1)) {
-            let size = totals[0].sum();
-            if size > 0.0 {
-                centre.iter_mut().zip(&totals[1..]).for_each(|(centre, total)| *centre = total.sum() / size);
-                totals.fill(Line([0.0; LANES]));
+        Self(totals)
+    }
+
+    #[inline(always)]
+    fn transfer(&mut self, lines: &[Line], lane: usize, from: u32, to: u32) {
+        let spans = [from, to].map(|centre| centre as usize * (lines.len() + 1)).map(|at| at..at + lines.len() + 1);
+        let Ok([from, to]) = self.0.get_disjoint_mut(spans) else { return };
+        (from[0], to[0]) = (from[0] - 1.0, to[0] + 1.0);
+        for ((from, to), line) in from[1..].iter_mut().zip(&mut to[1..]).zip(lines) {
+            (*from, *to) = (*from - f64::from(line.0[lane]), *to + f64::from(line.0[lane]));
+        }
+    }
+}
+
+/// Each pixel's cluster. Few pixels change theirs in a round, so only those are added up again.
+#[multiversion(targets = "simd")]
+fn cluster(cells: &Cells, pixel_count: usize) -> Vec<u32> {
+    let depth = cells.depth;
+    let (mut totals, mut centres) = (Totals::of(cells), vec![0.0; cells.chunks.len() * depth]);
+    // For each pixel, the place of its centre among its cell's candidates.
+    let mut places = vec![[0u8; LANES]; cells.pixels.len()];
+    let most = cells.chunks.iter().map(Range::len).max().unwrap_or(0);
+    let (mut near, mut chosen) = (vec![[0.0; 9]; depth], vec![[0; LANES]; most]);
+    for round in 1..ROUNDS {
+        for (centre, totals) in centres.chunks_exact_mut(depth).zip(totals.0.chunks_exact(depth + 1)) {
+            if totals[0] > 0.0 {
+                let share = totals[0].recip();
+                centre.iter_mut().zip(&totals[1..]).for_each(|(centre, total)| *centre = (total * share) as f32);
+            }
+        }
+        for (chunks, candidates) in cells.chunks.iter().zip(&cells.candidates) {
+            for (index, near) in near.iter_mut().enumerate() {
+                (0..9).for_each(|place| near[place] = centres[candidates[place] as usize * depth + index]);
+            }
+            choose(&cells.lines[chunks.start * depth..chunks.end * depth], &near, &mut chosen);
+            for (chunk, chosen) in chunks.clone().zip(&chosen) {
+                let now = from_fn(|lane| chosen[lane] as u8);
+                let before = std::mem::replace(&mut places[chunk], now);
+                let same = u8x16::new(before).simd_eq(u8x16::new(now)).to_bitmask() as u16;
+                let mut moved = if round < ROUNDS - 1 { !same } else { 0 };
+                while moved != 0 {
+                    let lane = moved.trailing_zeros() as usize;
+                    let [from, to] = [before[lane], now[lane]].map(|place| candidates[place as usize]);
+                    if cells.pixels[chunk][lane] != NONE {
+                        totals.transfer(&cells.lines[chunk * depth..][..depth], lane, from, to);
+                    }
+                    moved &= moved - 1;
+                }
             }
         }
     }
+    let mut clusters = vec![NONE; pixel_count];
+    for (chunks, candidates) in cells.chunks.iter().zip(&cells.candidates) {
+        let (pixels, places) = (cells.pixels[chunks.clone()].as_flattened(), places[chunks.clone()].as_flattened());
+        for (&pixel, &place) in pixels.iter().zip(places).take_while(|(pixel, _)| **pixel != NONE) {
+            clusters[pixel as usize] = candidates[place as usize];
+        }
+    }
     clusters
+}
+
+/// Apart from its caller, where the compiler does not vectorise it.
+#[multiversion(targets = "simd")]
+#[inline(never)]
+fn choose(lines: &[Line], candidates: &[[f32; 9]], chosen: &mut [[u32; LANES]]) {
+    for (lines, chosen) in lines.chunks_exact(candidates.len()).zip(chosen) {
+        prefetch(lines.as_ptr().wrapping_add(AHEAD * lines.len()), lines.len());
+        *chosen = nearest(sg_core::cpu!(), lines, candidates);
+    }
 }
 
 /// For each pixel of a chunk, the place of the nearest candidate.
@@ -223,20 +260,4 @@ fn nearest(cpu: Cpu, lines: &[Line], candidates: &[[f32; 9]]) -> [u32; LANES] {
         *best &= 15;
     }
     best
-}
-
-/// Adds up the pixels of a cell where `members` is 1.
-#[inline(always)]
-fn add_members(cpu: Cpu, lines: &[Line], members: &[[f32; LANES]], totals: &mut [Line]) {
-    let depth = totals.len() - 1;
-    for (index, total) in totals.iter_mut().enumerate() {
-        let mut sums = total.0;
-        for (chunk, members) in members.iter().enumerate() {
-            let values = if index == 0 { members } else { &lines[chunk * depth + index - 1].0 };
-            for lane in 0..LANES {
-                sums[lane] = cpu.mul_add(members[lane], values[lane], sums[lane]);
-            }
-        }
-        total.0 = sums;
-    }
 }

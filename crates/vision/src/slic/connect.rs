@@ -49,8 +49,9 @@ pub fn regions(image: Image, mut clusters: Vec<u32>, smallest: usize) -> (Vec<u3
         let totals = &mut totals[region as usize * depth..][..depth];
         let values = &image.values[run.start as usize * image.channels..run.end as usize * image.channels];
         totals[0] += f64::from(run.end - run.start);
-        for pixel in values.chunks_exact(image.channels) {
-            totals[1..].iter_mut().zip(pixel).for_each(|(total, &value)| *total += f64::from(value));
+        for (channel, total) in totals[1..].iter_mut().enumerate() {
+            *total =
+                values[channel..].iter().step_by(image.channels).fold(*total, |sum, &value| sum + f64::from(value));
         }
     }
     let mut renamed = regions.clone();
