@@ -3,7 +3,20 @@ export { type ErrorCode, SpectrogradeError } from '../support/errors.js';
 export * from './linear.js';
 export type { Matrix, MatrixLike, Vector } from './matrix.js';
 export * from './neural.js';
-export * from './photos.js';
+export {
+  halve,
+  type Pixels,
+  photoFeatureNames,
+  photoFeatures,
+  type Rectangle,
+  redRatioAndCircularity,
+  type Segmentation,
+  type SegmentOptions,
+  type Subject,
+  segment,
+  square,
+  turn,
+} from './photos.js';
 export * from './shap.js';
 export * from './spectra.js';
 export * from './statistics.js';

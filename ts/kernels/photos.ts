@@ -77,14 +77,20 @@ export function halve(subject: Subject): Subject {
   return { rgb, mask, width, height };
 }
 
+/** The bits of a way to turn. */
+export const TURN = { across: 1, down: 2, swapAxes: 4 };
+
+export function turnedSize({ width, height }: Omit<Pixels, 'rgb'>, way: number): Omit<Pixels, 'rgb'> {
+  return way & TURN.swapAxes ? { width: height, height: width } : { width, height };
+}
+
 /** One of eight ways: bit 0 of `way` mirrors it across, bit 1 down, and bit 2 then swaps its axes. */
 export function turn(subject: Subject, way: number): Subject {
   const mask = subject.mask && unwritten(Uint8Array, lengthOf(subject.mask, 'mask'));
   const rgb = unwritten(Uint8Array, lengthOf(subject.rgb, 'rgb'));
   native.turn(subject, wholeNumber(way, 'way', 7), rgb);
   if (mask) native.turnMask(subject, maskOf(subject), way, mask);
-  const [width, height] = way & 4 ? [subject.height, subject.width] : [subject.width, subject.height];
-  return { rgb, mask, width, height };
+  return { rgb, mask, ...turnedSize(subject, way) };
 }
 
 /** Red, green and blue planes of `size` x `size`, from 0 to 1: a masked subject centred on black, or the photo stretched. */

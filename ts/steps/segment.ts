@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { PhotoSource } from '../data/frame.js';
+import { whole } from '../data/photo/geometry.js';
 import { Photo, PREVIEW_SIDE } from '../data/photo/photo.js';
 import { TRAITS, type Trait, traitsOf } from '../data/photo/traits.js';
 import { segment as findSubject, type Pixels, type Segmentation, type Subject } from '../kernels/photos.js';
@@ -63,8 +64,7 @@ async function subjectOf(photo: Photo, { backdrop, threshold, longSide, leastSha
     );
   }
   const frame = photo.sizeAt(longSide);
-  if (backdrop === 'none')
-    return familiar(await photo.region(frame, { left: 0, top: 0, ...frame }), ['blank', 'grey', 'darkCorners']);
+  if (backdrop === 'none') return familiar(await photo.region(frame, whole(frame)), ['blank', 'grey', 'darkCorners']);
 
   const { region, share, distinct, darkBackdrop } = findSubject(await photo.preview(Math.min(PREVIEW_SIDE, longSide)), {
     frame,

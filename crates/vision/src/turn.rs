@@ -1,26 +1,41 @@
-//! The eight ways to lay a grid down: bit 0 mirrors it across, bit 1 down, and bit 2 then swaps its axes.
+//! The eight ways to lay a grid down: it may be mirrored across and down, and then have its axes swapped.
 
 use crate::Photo;
+use multiversion::multiversion;
 use sg_core::{Result, bytes::prefetch, ensure};
 use wide::u8x16;
 
 const TILE: usize = 16;
+const ACROSS: u8 = 1;
+const DOWN: u8 = 2;
+pub const SWAP_AXES: u8 = 4;
 
+#[multiversion(targets = "simd")]
 pub fn turn_mask(photo: Photo, mask: &[u8], way: u8, out: &mut [u8]) -> Result<()> {
     photo.require_mask(mask)?;
-    turned(mask.as_chunks().0, photo.width, way, out, transpose_bytes)
+    turned(
+        mask.as_chunks().0,
+        photo.width,
+        way,
+        out,
+        #[inline(always)]
+        |tile| transpose_bytes(tile),
+    )
 }
 
 pub fn turn_photo(photo: Photo, way: u8, out: &mut [u8]) -> Result<()> {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512vbmi") {
-        // SAFETY: the processor has it.
-        return turned(photo.pixels, photo.width, way, out, |tile| unsafe { transpose_pixels_avx512(tile) });
-    } else if is_x86_feature_detected!("avx2") {
+    if is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has AVX2.
-        return turned(photo.pixels, photo.width, way, out, |tile| unsafe { transpose_pixels_avx2(tile) });
+        return unsafe { turn_photo_avx2(photo, way, out) };
     }
     turned(photo.pixels, photo.width, way, out, transpose_pixels)
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn turn_photo_avx2(photo: Photo, way: u8, out: &mut [u8]) -> Result<()> {
+    turned(photo.pixels, photo.width, way, out, |tile| transpose_pixels_avx2(tile))
 }
 
 /// A square of cells, and where its columns go. Checking each of its rows would take as long as moving them.
@@ -40,7 +55,7 @@ impl<'a, const BYTES: usize> Tile<'a, BYTES> {
             if is_mirrored { ((TILE - 1) * side, -(side as isize)) } else { (0, side as isize) }
         };
         let (rows, lines) = (&rows[..(TILE - 1) * width + TILE], &mut lines[..(TILE - 1) * height + TILE]);
-        Self { rows, lines, row_steps: steps(width, way & 2 != 0), line_steps: steps(height, way & 1 != 0) }
+        Self { rows, lines, row_steps: steps(width, way & DOWN != 0), line_steps: steps(height, way & ACROSS != 0) }
     }
 
     #[inline(always)]
@@ -81,37 +96,10 @@ fn transpose_pixels(mut tile: Tile<3>) {
     }
 }
 
-/// With each pixel widened to a word, a row fills a vector, and is shuffled as bytes are.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512vbmi")]
-fn transpose_pixels_avx512(mut tile: Tile<3>) {
-    use bytemuck::{bytes_of, cast};
-    use std::{arch::x86_64::*, array::from_fn};
-    let widen = cast::<[u8; 64], [u32; 16]>(from_fn(|at| (at / 4 * 3 + at % 4) as u8));
-    let narrow = cast::<[u8; 64], [u32; 16]>(from_fn(|at| (at / 3 * 4 + at % 3) as u8));
-    let [low, high] = [0, 8].map(|first| from_fn::<u32, 16, _>(|at| (first + at / 2 + at % 2 * TILE) as u32));
-    let [widen, narrow, low, high]: [__m512i; 4] = cast([widen, narrow, low, high]);
-    let mut vectors = [widen; TILE];
-    for (y, vector) in vectors.iter_mut().enumerate() {
-        // SAFETY: the mask takes the row's bytes alone.
-        let row = unsafe { _mm512_maskz_loadu_epi8((1 << (3 * TILE)) - 1, tile.row(y).as_ptr().cast()) };
-        *vector = _mm512_permutexvar_epi8(widen, row);
-    }
-    for _ in 0..TILE.ilog2() {
-        let before = vectors;
-        for at in 0..TILE / 2 {
-            vectors[2 * at] = _mm512_permutex2var_epi32(before[at], low, before[at + TILE / 2]);
-            vectors[2 * at + 1] = _mm512_permutex2var_epi32(before[at], high, before[at + TILE / 2]);
-        }
-    }
-    for (x, &vector) in vectors.iter().enumerate() {
-        tile.line(x).copy_from_slice(&bytes_of(&_mm512_permutexvar_epi8(narrow, vector))[..3 * TILE]);
-    }
-}
-
 /// Four columns by eight rows at a time, with each pixel widened to a word.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
+#[inline]
 fn transpose_pixels_avx2(mut tile: Tile<3>) {
     use bytemuck::{bytes_of, cast, pod_read_unaligned};
     use std::arch::x86_64::*;
@@ -147,6 +135,7 @@ fn transpose_pixels_avx2(mut tile: Tile<3>) {
     }
 }
 
+#[inline(always)]
 fn turned<const BYTES: usize>(
     cells: &[[u8; BYTES]],
     width: usize,
@@ -157,12 +146,12 @@ fn turned<const BYTES: usize>(
     ensure!(out.len() == BYTES * cells.len(), "the output is not as large as the input");
     let (height, out) = (cells.len() / width, out.as_chunks_mut::<BYTES>().0);
     // Where `length` rows or columns of the mirrored grid start in the given one.
-    let top = |y: usize, length: usize| if way & 2 == 0 { y } else { height - length - y };
-    let left = |x: usize, length: usize| if way & 1 == 0 { x } else { width - length - x };
-    if way & 4 == 0 {
+    let top = |y: usize, length: usize| if way & DOWN == 0 { y } else { height - length - y };
+    let left = |x: usize, length: usize| if way & ACROSS == 0 { x } else { width - length - x };
+    if way & SWAP_AXES == 0 {
         for (y, out) in out.chunks_exact_mut(width).enumerate() {
             out.copy_from_slice(&cells[top(y, 1) * width..][..width]);
-            if way & 1 != 0 {
+            if way & ACROSS != 0 {
                 out.reverse();
             }
         }
@@ -196,12 +185,5 @@ mod tests {
         turn_photo(photo, 5, &mut own).unwrap();
         turned(photo.pixels, 37, 5, &mut portable, transpose_pixels).unwrap();
         assert!(own == portable && own != rgb);
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
-            own.fill(0);
-            // SAFETY: the processor has AVX2.
-            turned(photo.pixels, 37, 5, &mut own, |tile| unsafe { transpose_pixels_avx2(tile) }).unwrap();
-            assert!(own == portable);
-        }
     }
 }

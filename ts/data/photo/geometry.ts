@@ -1,6 +1,6 @@
 // Where an upright rectangle lies in a file, and which of the file's pixels it is made from.
 import { unwritten } from '../../kernels/memory.js';
-import type { Pixels, Rectangle } from '../../kernels/photos.js';
+import { type Pixels, type Rectangle, TURN, turnedSize } from '../../kernels/photos.js';
 import { native } from '../../native/addon.js';
 
 export interface Size {
@@ -27,16 +27,12 @@ export function whole({ width, height }: Size): Rectangle {
   return { left: 0, top: 0, width, height };
 }
 
-export function storedSize({ width, height }: Size, way: number): Size {
-  return way & 4 ? { width: height, height: width } : { width, height };
-}
-
 export function storedArea(upright: Rectangle, frame: Size, way: number): Rectangle {
-  const { width, height } = storedSize(upright, way);
-  const [left, top] = way & 4 ? [upright.top, upright.left] : [upright.left, upright.top];
+  const { width, height } = turnedSize(upright, way);
+  const [left, top] = way & TURN.swapAxes ? [upright.top, upright.left] : [upright.left, upright.top];
   return {
-    left: way & 1 ? frame.width - left - width : left,
-    top: way & 2 ? frame.height - top - height : top,
+    left: way & TURN.across ? frame.width - left - width : left,
+    top: way & TURN.down ? frame.height - top - height : top,
     width,
     height,
   };

@@ -1,6 +1,6 @@
 import type { CreateRaw } from 'sharp';
 import { free, unwritten } from '../../kernels/memory.js';
-import { type Pixels, type Rectangle, turn } from '../../kernels/photos.js';
+import { type Pixels, type Rectangle, turn, turnedSize } from '../../kernels/photos.js';
 import { native } from '../../native/addon.js';
 import { fail, messageOf } from '../../support/errors.js';
 import { describeType, readLimited, typeOfBytes } from '../file-kind.js';
@@ -11,7 +11,6 @@ import {
   type Size,
   sourceOf,
   storedArea,
-  storedSize,
   UPRIGHT_WAYS,
   type View,
   viewFrom,
@@ -117,7 +116,7 @@ export class Photo {
   /** Turns the pixels last, when they are fewest. */
   async #upright(uprightFrame: Size, rectangle: Rectangle, isPreview: boolean): Promise<Pixels> {
     const way = UPRIGHT_WAYS[this.stored.orientation] ?? 0;
-    const [size, frame] = [storedSize(this.size, way), storedSize(uprightFrame, way)];
+    const [size, frame] = [turnedSize(this.size, way), turnedSize(uprightFrame, way)];
     const view = { frame, area: storedArea(rectangle, frame, way), isPreview };
     const pixels = await decoding(this.name, async () => (await this.#direct(size, view)) ?? this.#bySharp(size, view));
     return way ? turn(pixels, way) : pixels;
