@@ -2,7 +2,7 @@ import type { Target } from '../data/target.js';
 import type { Matrix } from '../kernels/matrix.js';
 import { native } from '../native/addon.js';
 import { totalVariance } from '../steps/scale.js';
-import { argmax, groupBy, quantile, range } from '../support/lists.js';
+import { groupBy, quantile, range } from '../support/lists.js';
 import { mergeGroups } from './merge-groups.js';
 import { sharedNeighbours } from './shared-neighbours.js';
 
@@ -15,11 +15,24 @@ const USUAL_GAP = 1.8;
 const MANY_SCANS = 10;
 const MANY_SCANS_GAP = 6;
 
+type Choice = 'largest' | 'clearest';
+
 export interface Replicates {
   /** A key for each row, shared within clusters that a clear gap sets apart from every other row. */
   keys: number[];
   /** Pairs of rows on weaker evidence; weaker still if the number of scans may vary. */
   faint(mayVary: boolean): [number, number][];
+}
+
+/** How many of a row's neighbours lie before a gap in their `distances`, or 0. */
+function sizeBehind(distances: Float64Array, largest: number, rounding: number, gap: number, pick: Choice): number {
+  let [found, clearest] = [0, 0];
+  for (let size = 2; size <= largest && size < distances.length; size++) {
+    const ratio = Math.max(rounding, distances[size]) / Math.max(rounding, distances[size - 1]);
+    if (ratio > (size > MANY_SCANS ? MANY_SCANS_GAP : gap) && (pick === 'largest' || ratio > clearest))
+      [found, clearest] = [size, ratio];
+  }
+  return found;
 }
 
 export function nearIdentical(view: Matrix, target: Target): Replicates {
@@ -32,15 +45,9 @@ export function nearIdentical(view: Matrix, target: Target): Replicates {
   const largestFor = (row: number): number =>
     (target.task === 'classify' ? (classSizes.get(target.values[row]) as number[]).length : view.rows) / 2;
   const nearest = (row: number, size: number): Uint32Array => neighbours.subarray(row * count, row * count + size);
-  const clustersAt = (gap: number, pick: 'largest' | 'clearest'): number[] => {
+  const clustersAt = (gap: number, pick: Choice): number[] => {
     const clusters = range(view.rows).map((row) => {
-      const distance = (rank: number): number => Math.max(rounding, distances[row * count + rank]);
-      const largest = Math.min(count - 1, largestFor(row));
-      const ratio = (size: number): number => distance(size) / distance(size - 1);
-      const sizes: number[] = [];
-      for (let size = 2; size <= largest; size++)
-        if (ratio(size) > (size > MANY_SCANS ? MANY_SCANS_GAP : gap)) sizes.push(size);
-      const size = pick === 'largest' ? sizes.at(-1) : sizes[argmax(sizes.map(ratio))];
+      const size = sizeBehind(distances.subarray(row * count, (row + 1) * count), largestFor(row), rounding, gap, pick);
       return size ? nearest(row, size).toSorted() : Uint32Array.of(row);
     });
     const keys = clusters.map((cluster) => cluster.join());

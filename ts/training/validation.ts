@@ -1,11 +1,23 @@
 import type { Target, Task } from '../data/target.js';
 import { placesByKey, quantile, range, sum } from '../support/lists.js';
-import { seeded } from '../support/random.js';
+import { type Random, seeded } from '../support/random.js';
 import { type ClassMetrics, classMetrics, type NumberMetrics, numberMetrics } from './metrics.js';
 import type { Design } from './splits.js';
 
 const RESAMPLES = 2000;
 const TAIL = 0.025;
+
+function resampledMean(totals: Float64Array, sizes: Uint32Array, random: Random): number {
+  const groups = totals.length;
+  let total = 0;
+  let count = 0;
+  for (let draw = 0; draw < groups; draw++) {
+    const group = (random() * groups) | 0;
+    total += totals[group];
+    count += sizes[group];
+  }
+  return total / count;
+}
 
 /** An estimate from rows that neither the fit nor its tuning saw. */
 export type Validation = (ClassMetrics | NumberMetrics) & {
@@ -35,15 +47,7 @@ export function bootstrapMean(values: readonly number[], groups: readonly number
   const totals = Float64Array.from(members, (rows) => sum(rows.map((row) => values[row])));
   const sizes = Uint32Array.from(members, ({ length }) => length);
   const random = seeded(seed);
-  const means = range(RESAMPLES).map(() => {
-    let [total, count] = [0, 0];
-    for (let draw = 0; draw < members.length; draw++) {
-      const group = Math.floor(random() * members.length);
-      total += totals[group];
-      count += sizes[group];
-    }
-    return total / count;
-  });
+  const means = range(RESAMPLES).map(() => resampledMean(totals, sizes, random));
   return [quantile(means, TAIL), quantile(means, 1 - TAIL)];
 }
 

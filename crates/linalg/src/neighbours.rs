@@ -1,9 +1,13 @@
-use crate::products::squared_distances;
+use crate::products::{squared_distance, view, write_product};
 use multiversion::multiversion;
-use sg_core::{Result, Rows, ensure, lanes};
+use sg_core::{
+    Result, Rows,
+    bytes::{LINE, top_bits},
+    ensure, lanes,
+};
 
 /// Queries, and rows, handled at once: their distances stay in the cache.
-const BATCH: usize = 192;
+const BATCH: usize = 96;
 const SPAN: usize = 512;
 /// Beyond so many rows, wide ones are first compared in a sketch of few columns.
 const MOST_ROWS_COMPARED_WHOLE: usize = 4096;
@@ -16,38 +20,70 @@ pub struct Neighbours {
 }
 
 impl Neighbours {
-    fn add(&mut self, mut rows: Vec<(u64, u32)>) {
-        rows.sort_unstable();
-        self.rows.extend(rows.iter().map(|neighbour| neighbour.1));
-        self.distances.extend(rows.iter().map(|neighbour| f64::from_bits(neighbour.0).sqrt()));
+    fn with_room(count: usize) -> Self {
+        Self { rows: Vec::with_capacity(count), distances: Vec::with_capacity(count) }
+    }
+
+    /// A query's rows, each after the bits of its squared distance.
+    fn add(&mut self, rows: impl Iterator<Item = (u64, u32)>) {
+        // One number sorts several times faster than a pair.
+        let mut keys = Vec::from_iter(rows.map(|(distance, row)| u128::from(distance) << 64 | u128::from(row)));
+        keys.sort_unstable();
+        self.rows.extend(keys.iter().map(|&key| key as u32));
+        self.distances.extend(keys.iter().map(|&key| f64::from_bits((key >> 64) as u64).sqrt()));
     }
 }
 
 /// The rows that may yet be among a query's nearest. Squared distances are held as their bits, which order alike.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Shortlist {
-    rows: Vec<(u64, u32)>,
+    rows: Vec<u32>,
+    distances: Vec<u64>,
     /// A later row must be nearer than this.
     limit: u64,
 }
 
 impl Shortlist {
     fn cut_to(&mut self, count: usize) {
-        self.limit = self.rows.select_nth_unstable(count - 1).1.0;
-        self.rows.truncate(count);
+        let mut ranked = self.distances.clone();
+        let (nearer, &mut limit, _) = ranked.select_nth_unstable(count - 1);
+        let (mut kept, mut ties) = (0, 1 + nearer.iter().filter(|&&distance| distance == limit).count());
+        for at in 0..self.rows.len() {
+            (self.rows[kept], self.distances[kept]) = (self.rows[at], self.distances[at]);
+            let is_tied = (self.distances[at] == limit) & (ties > 0);
+            kept += usize::from((self.distances[at] < limit) | is_tied);
+            ties -= usize::from(is_tied);
+        }
+        self.limit = limit;
+        self.rows.truncate(kept);
+        self.distances.truncate(kept);
     }
 }
 
+/// `dots` are the query's with the rows from `first` on. `own` and `norms` are their squared lengths.
 #[multiversion(targets = "simd")]
-fn consider(list: &mut Shortlist, first: usize, distances: &[f64], count: usize) {
-    for (start, distances) in (first..).step_by(64).zip(distances.chunks(64)) {
-        let mut nearer = 0u64;
-        for (place, distance) in distances.iter().enumerate() {
-            nearer |= u64::from(distance.to_bits() < list.limit) << place;
+fn consider(list: &mut Shortlist, first: usize, own: f64, norms: &[f64], dots: &[f64], count: usize) {
+    for ((start, norms), dots) in (first..).step_by(LINE).zip(norms.chunks(LINE)).zip(dots.chunks(LINE)) {
+        let (mut flags, limit) = ([0; LINE], list.limit);
+        let distance = |norm, dot| squared_distance(own, norm, dot).to_bits();
+        let mut flag = |norms: &[f64], dots: &[f64]| {
+            for ((flag, &norm), &dot) in flags.iter_mut().zip(norms).zip(dots) {
+                *flag = if distance(norm, dot) < limit { u8::MAX } else { 0 };
+            }
+        };
+        // A length that the compiler knows makes a few vector instructions of it.
+        match (norms.first_chunk::<LINE>(), dots.first_chunk::<LINE>()) {
+            (Some(norms), Some(dots)) => flag(norms, dots),
+            _ => flag(norms, dots),
+        }
+        let mut nearer = top_bits(&flags, |flags| flags);
+        if nearer == 0 {
+            continue;
         }
         while nearer != 0 {
             let place = nearer.trailing_zeros() as usize;
-            list.rows.push((distances[place].to_bits(), (start + place) as u32));
+            list.rows.push((start + place) as u32);
+            list.distances.push(distance(norms[place], dots[place]));
             nearer &= nearer - 1;
         }
         if list.rows.len() >= 2 * count {
@@ -56,24 +92,31 @@ fn consider(list: &mut Shortlist, first: usize, distances: &[f64], count: usize)
     }
 }
 
+#[multiversion(targets = "simd")]
 pub fn nearest(x: Rows, queries: Rows, count: usize) -> Result<Neighbours> {
     ensure!((1..=x.rows()).contains(&count), "neighbours must be from 1 to the {} rows, and is {count}", x.rows());
     ensure!(x.cols() == queries.cols(), "the rows have {} columns and the queries {}", x.cols(), queries.cols());
     let centre = x.column_means();
     let centred = x.minus(&centre);
-    let mut found = Neighbours { rows: Vec::new(), distances: Vec::new() };
+    let norms_of = |values: &[f64]| Vec::from_iter(x.like(values).iter().map(|row| lanes::dot(row, row)));
+    let (norms, mut found) = (norms_of(&centred), Neighbours::with_room(queries.rows() * count));
+    let mut lists = vec![Shortlist::default(); BATCH.min(queries.rows())];
+    let mut dots = vec![0.0; lists.len() * SPAN.min(x.rows())];
     for batch in queries.values().chunks(BATCH * x.cols()) {
         let batch = x.like(batch).minus(&centre);
-        let mut lists = vec![Shortlist { rows: Vec::new(), limit: u64::MAX }; x.like(&batch).rows()];
-        for (first, span) in (0..).step_by(SPAN).zip(centred.chunks(SPAN * x.cols())) {
-            let distances = squared_distances(x.like(&batch), x.like(span));
-            for (list, distances) in lists.iter_mut().zip(distances.chunks_exact(x.like(span).rows())) {
-                consider(list, first, distances, count);
+        let owns = norms_of(&batch);
+        lists.truncate(owns.len());
+        lists.iter_mut().for_each(|list| list.limit = u64::MAX);
+        for ((first, span), norms) in (0..).step_by(SPAN).zip(centred.chunks(SPAN * x.cols())).zip(norms.chunks(SPAN)) {
+            let dots = &mut dots[..owns.len() * norms.len()];
+            write_product(view(x.like(&batch)), view(x.like(span)).transpose(), dots);
+            for ((list, &own), dots) in lists.iter_mut().zip(&owns).zip(dots.chunks_exact(norms.len())) {
+                consider(list, first, own, norms, dots, count);
             }
         }
-        for mut list in lists {
+        for list in &mut lists {
             list.cut_to(count);
-            found.add(list.rows);
+            found.add(list.distances.drain(..).zip(list.rows.drain(..)));
         }
     }
     Ok(found)
@@ -94,13 +137,13 @@ pub fn nearest_within(x: Rows, count: usize) -> Result<Neighbours> {
         row.iter().zip(&places).for_each(|(value, &(place, sign))| sketch[place] += sign * value);
     }
     let sketch = Rows::new(&sketch, SKETCH)?;
-    let mut found = Neighbours { rows: Vec::new(), distances: Vec::new() };
+    let mut found = Neighbours::with_room(x.rows() * count);
     for (row, picked) in x.iter().zip(nearest(sketch, sketch, count)?.rows.chunks_exact(count)) {
         let mut measured = Vec::with_capacity(count);
         for &other in picked {
             measured.push((lanes::sum_pairs(row, x.row(other as usize), |a, b| (a - b) * (a - b)).to_bits(), other));
         }
-        found.add(measured);
+        found.add(measured.into_iter());
     }
     Ok(found)
 }

@@ -14,8 +14,12 @@ pub(crate) fn view(rows: Rows<'_>) -> MatRef<'_, f64> {
 /// `a * b`, row-major.
 pub(crate) fn product(a: MatRef<f64>, b: MatRef<f64>) -> Vec<f64> {
     let mut out = vec![0.0; a.nrows() * b.ncols()];
-    matmul(MatMut::from_row_major_slice_mut(&mut out, a.nrows(), b.ncols()), Accum::Replace, a, b, 1.0, Par::Seq);
+    write_product(a, b, &mut out);
     out
+}
+
+pub(crate) fn write_product(a: MatRef<f64>, b: MatRef<f64>, out: &mut [f64]) {
+    matmul(MatMut::from_row_major_slice_mut(out, a.nrows(), b.ncols()), Accum::Replace, a, b, 1.0, Par::Seq);
 }
 
 /// The dot product of each row of `a` with each row of `b`.
@@ -60,9 +64,15 @@ pub fn squared_distances(a: Rows, b: Rows) -> Vec<f64> {
     for (row, out) in a.iter().zip(out.chunks_exact_mut(b.rows().max(1))) {
         let own = lanes::dot(row, row);
         for (out, norm) in out.iter_mut().zip(&norms) {
-            let distance = own + norm - 2.0 * *out;
-            *out = if distance < 0.0 { 0.0 } else { distance };
+            *out = squared_distance(own, *norm, *out);
         }
     }
     out
+}
+
+/// From two rows' squared lengths and their dot product.
+#[inline(always)]
+pub(crate) fn squared_distance(one: f64, other: f64, dot: f64) -> f64 {
+    let distance = one + other - 2.0 * dot;
+    if distance < 0.0 { 0.0 } else { distance }
 }
