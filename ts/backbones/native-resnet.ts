@@ -1,11 +1,9 @@
 // A float ResNet on the CPU, which the addon runs with less arithmetic than its graph has.
 import { native } from '../native/addon.js';
 import type { ResnetLayer } from '../native/binding.js';
-import { range } from '../support/lists.js';
 import type { SafetensorsHeader } from '../support/safetensors.js';
 import { NORM_PARTS } from './architectures/layers.js';
-import { resnetIn } from './architectures/resnet.js';
-import { IMAGENET } from './catalogue.js';
+import { resnetIn, stemMixing } from './architectures/resnet.js';
 
 /** Maps are known by the number of the layer that makes them, from 1. */
 function layersOf({ tensors, dataStart }: SafetensorsHeader): ResnetLayer[] {
@@ -33,10 +31,7 @@ export function nativeResnet(
   size: number,
   planes: number,
 ): (image: Float32Array) => Float32Array {
-  const mixing = IMAGENET.deviation.flatMap((deviation, channel) => [
-    ...range(planes).map((plane) => (planes === 1 || plane === channel ? 1 / deviation : 0)),
-    -IMAGENET.mean[channel] / deviation,
-  ]);
+  const mixing = stemMixing(planes).flat();
   const resnet = native.openResnet({ path, size, planes, mixing, layers: layersOf(header) });
   return (image) => native.resnetFeatures(resnet, image);
 }

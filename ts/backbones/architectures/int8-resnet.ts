@@ -1,9 +1,8 @@
 // A ResNet in 8-bit integers. Each channel is scaled by the range that it reaches on the training images.
 import { getOrAdd, sum } from '../../support/lists.js';
-import { IMAGENET } from '../catalogue.js';
 import { ELEMENT, type GraphBuilder } from '../graph.js';
 import { convolved, foldedNorm, normalised, relu } from './layers.js';
-import { type Arithmetic, plainArithmetic, resnetIn } from './resnet.js';
+import { type Arithmetic, plainArithmetic, resnetIn, stemMixing } from './resnet.js';
 
 /** Seven bits: with eight, a processor without VNNI would clip sums, and so give other answers. */
 const LARGEST_WEIGHT = 63;
@@ -109,7 +108,6 @@ function stem(graph: GraphBuilder, image: string, planes: number): string {
   const { filters, bias } = foldedNorm(graph, 'conv1', 'bn1');
   const summed = (factors: number[]): string =>
     graph.node('ReduceSum', [graph.node('Mul', [filters, graph.constant(factors, [1, 3, 1, 1])]), graph.integers([1])]);
-  const { mean, deviation } = IMAGENET;
   const inputs =
     planes > 1
       ? [normalised(graph, image), filters]
@@ -117,7 +115,7 @@ function stem(graph: GraphBuilder, image: string, planes: number): string {
           graph.node('Pad', [image, graph.integers([0, 0, 0, 0, 0, 1, 0, 0]), graph.constant([1], [])]),
           graph.node(
             'Concat',
-            [summed(deviation.map((own) => 1 / own)), summed(deviation.map((own, at) => -mean[at] / own))],
+            [0, 1].map((plane) => summed(stemMixing(1).map((shares) => shares[plane]))),
             { axis: 1 },
           ),
         ];

@@ -1,3 +1,5 @@
+import { range } from '../../support/lists.js';
+import { IMAGENET } from '../catalogue.js';
 import type { GraphBuilder } from '../graph.js';
 import { convNorm, maxPool, pooled, relu } from './layers.js';
 
@@ -54,4 +56,12 @@ export function resnetIn<Maps, Features = string>(
 
 export function resnet(graph: GraphBuilder, image: string): string {
   return resnetIn(graph, image, plainArithmetic(graph));
+}
+
+/** For each normalised channel, its share of each of an image's planes and then of a plane of ones. */
+export function stemMixing(planes: number): number[][] {
+  return IMAGENET.deviation.map((deviation, channel) => [
+    ...range(planes).map((plane) => (planes === 1 || plane === channel ? 1 / deviation : 0)),
+    -IMAGENET.mean[channel] / deviation,
+  ]);
 }

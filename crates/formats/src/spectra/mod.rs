@@ -116,8 +116,11 @@ pub fn recognise(head: &[u8]) -> Option<&'static str> {
 /// `recognise`, with the spectra of a short text: to tell that from a table is most of reading it.
 pub fn recognise_and_read(head: &[u8]) -> Option<(&'static str, Option<Spectra>)> {
     let [binary @ .., text] = &FORMATS;
-    if head.len() >= HEAD_BYTES || binary.iter().any(|format| (format.recognises)(head)) {
+    if head.len() >= HEAD_BYTES {
         return Some((recognise(head)?, None));
+    }
+    if let Some(format) = binary.iter().find(|format| (format.recognises)(head)) {
+        return Some((format.name, None));
     }
     Some((text.name, text::read_if_recognised(head)?.ok()))
 }
