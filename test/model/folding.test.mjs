@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { inputTable } from '../../dist/data/inputs.js';
 import { createDataset, train } from '../../dist/index.js';
 import { foldedFor } from '../../dist/model/linear-form.js';
+import { inOnePass } from '../../dist/model/one-pass.js';
 import { scoreFrames } from '../../dist/model/scoring.js';
 import { collect, expectClose, simulatedSpectra } from '../support/helpers.mjs';
 
@@ -40,5 +41,21 @@ test.each([
   for (const spectrum of fresh) singly.push(await model.predict({ spectrum }));
   const together = await collect(model.predictStream(createDataset({ inputs: { spectrum: { axis, values: fresh } } })));
   expect(together.map(answer)).toEqual(singly.map(answer));
+  await model.close();
+});
+
+test.each([
+  ['classes', label],
+  ['numbers', amount],
+])('one pass gives the answers and outliers of the steps, for %s', async (_, target) => {
+  const data = createDataset({ inputs: { spectrum: { axis, values } }, target });
+  const model = await train(data, { recipe: 'pls', validate: false });
+  const rows = simulatedSpectra({ rows: 1000, seed: 3 }).values.with(999, fresh[0].with(20, 3));
+  const framesOf = (rows) => new Map([['spectrum', inputTable(model.inputs[0], Float64Array.from(rows.flat()))]]);
+  const scorer = await foldedFor(framesOf(rows), model.open.content);
+  const scored = inOnePass(scorer, framesOf(rows));
+  expect(scored).toEqual(await scoreFrames(scorer, framesOf(rows), true));
+  expect(scored.outliers.has(999)).toBe(true);
+  expect(inOnePass(scorer, framesOf([rows[0], axis.map(() => 1)]))).toBeUndefined();
   await model.close();
 });

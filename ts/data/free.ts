@@ -5,14 +5,11 @@ import type { Samples } from './samples.js';
 
 type MaybeTable = Frame | { kind: 'images' | 'subjects' };
 
-function buffersOf(values: Iterable<MaybeTable>): Set<ArrayBufferLike> {
-  return new Set([...values].flatMap((value) => (value.kind === 'table' ? value.data.buffer : [])));
-}
-
 /** Frees tables that nothing will read again, unless they are in shared memory or in that of a `kept` one. */
 export function freeTables(values: Iterable<MaybeTable>, kept: Iterable<MaybeTable> = []): void {
-  const spared = buffersOf(kept);
-  for (const buffer of buffersOf(values)) if (!spared.has(buffer)) free(buffer);
+  const spared = new Set<ArrayBufferLike>();
+  for (const value of kept) if (value.kind === 'table') spared.add(value.data.buffer);
+  for (const value of values) if (value.kind === 'table' && !spared.has(value.data.buffer)) free(value.data.buffer);
 }
 
 const disposable = new WeakSet<Samples>();
@@ -26,5 +23,6 @@ export function* asDisposable(batches: Iterable<Samples>): Generator<Samples> {
 }
 
 export function freeIfDisposable(samples: Samples): void {
-  if (disposable.has(samples)) freeTables(samples.inputs.map(({ frame }) => frame));
+  if (disposable.has(samples))
+    for (const { frame } of samples.inputs) if (frame.kind === 'table') free(frame.data.buffer);
 }

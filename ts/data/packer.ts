@@ -1,50 +1,57 @@
 import { unwritten } from '../kernels/memory.js';
-import { type PhotoSource, photosOf } from './frame.js';
+import { range } from '../support/lists.js';
+import type { Origin } from './cube/source.js';
+import { type Frame, type PhotoSource, photosOf } from './frame.js';
 import { type Input, type InputSpec, inputTable, widthOf } from './inputs.js';
 import { nowhere } from './places.js';
 import type { CapturedSample } from './sample.js';
 import type { Samples } from './samples.js';
 
+interface Column {
+  spec: InputSpec;
+  width: number;
+  data: Float64Array;
+  photos: PhotoSource[];
+  /** Set only for the rows that have one. */
+  origins: (Origin | undefined)[];
+}
+
+function frameOf({ spec, width, data, photos, origins }: Column, rows: number): Frame {
+  if (spec.kind === 'photo') return photosOf(photos);
+  const table = inputTable(spec, rows * width < data.length ? data.slice(0, rows * width) : data);
+  return origins.length > 0 ? { ...table, origins: range(rows).map((row) => origins[row]) } : table;
+}
+
 /** Gathers up to `most` samples into columns. Each one's values are copied as it is added. */
 export class Packer {
-  readonly #specs: InputSpec[];
-  readonly #samples: CapturedSample[] = [];
-  readonly #tables: (Float64Array | undefined)[];
+  readonly #columns: Column[] = [];
+  readonly #ids: string[] = [];
+  readonly #faults: Samples['faults'] = [];
 
   constructor(specs: InputSpec[], most: number) {
-    this.#specs = specs;
-    this.#tables = specs.map((spec) =>
-      spec.kind === 'photo' ? undefined : unwritten(Float64Array, most * widthOf(spec)),
-    );
+    for (const spec of specs) {
+      const width = spec.kind === 'photo' ? 0 : widthOf(spec);
+      this.#columns.push({ spec, width, data: unwritten(Float64Array, most * width), photos: [], origins: [] });
+    }
   }
 
   /** Returns how many there are now. */
-  add(sample: CapturedSample): number {
-    for (let index = 0; index < this.#specs.length; index++) {
-      const [spec, table, values] = [this.#specs[index], this.#tables[index], sample.values[index]];
-      if (spec.kind === 'photo') continue;
-      table?.set((values as Float64Array) ?? new Float64Array(widthOf(spec)), this.#samples.length * widthOf(spec));
+  add({ id, values, origins, fault }: CapturedSample): number {
+    const row = this.#ids.length;
+    for (let index = 0; index < this.#columns.length; index++) {
+      const column = this.#columns[index];
+      if (column.spec.kind === 'photo') column.photos.push((values[index] as PhotoSource) ?? '');
+      else column.data.set((values[index] as Float64Array) ?? new Float64Array(column.width), row * column.width);
+      if (origins?.[index]) column.origins[row] = origins[index];
     }
-    return this.#samples.push(sample);
+    this.#faults.push(fault);
+    return this.#ids.push(id);
   }
 
   pack(): Samples {
-    const samples = this.#samples;
-    const inputs = this.#specs.map((spec, index): Input => {
-      if (spec.kind === 'photo')
-        return { spec, frame: photosOf(samples.map(({ values }) => (values[index] as PhotoSource) ?? '')) };
-      const [table, length] = [this.#tables[index] as Float64Array, samples.length * widthOf(spec)];
-      const frame = inputTable(spec, length < table.length ? table.slice(0, length) : table);
-      const origins = samples.map((sample) => sample.origins?.[index]);
-      return { spec, frame: origins.some(Boolean) ? { ...frame, origins } : frame };
-    });
-    return {
-      ids: samples.map(({ id }) => id),
-      placeOf: nowhere,
-      faults: samples.map(({ fault }) => fault),
-      inputs,
-      columns: [],
-    };
+    const inputs: Input[] = [];
+    for (const column of this.#columns) inputs.push({ spec: column.spec, frame: frameOf(column, this.#ids.length) });
+    return { ids: this.#ids, placeOf: nowhere, faults: this.#faults, inputs, columns: [] };
   }
 }
 

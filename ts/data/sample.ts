@@ -45,14 +45,26 @@ export interface CapturedSample {
   /** For each input that is the mean of a cube. */
   origins?: (Origin | undefined)[];
   fault?: Fault;
+  /** Whether its values have yet to be checked for being numbers. */
+  isUnchecked?: boolean;
 }
 
+/** The values of a model's only input, if the sample holds them just as they are needed. */
+export type Shortcut = (sample: Sample) => Float64Array | undefined;
+
 /** The values may be the caller's own arrays, and so must be packed before the caller runs again. */
-export function borrowSample(specs: InputSpec[], sample: Sample, position: number): CapturedSample {
+export function borrowSample(
+  specs: InputSpec[],
+  sample: Sample,
+  position: number,
+  shortcut?: Shortcut,
+): CapturedSample {
   const captured: CapturedSample = { id: `${position}`, values: [] };
   try {
     const id = sample?.id ?? (typeof sample?.photo === 'string' ? sample.photo : sample?.cube);
     if (id !== undefined && id !== null) captured.id = String(id);
+    const ready = shortcut?.(sample);
+    if (ready) return { id: captured.id, values: [ready], isUnchecked: true };
     captured.values = specs.map((spec, index) => {
       const cube = cubeIn(spec, specs, sample);
       if (!cube) return inputOf(spec, specs, sample);

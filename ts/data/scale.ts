@@ -37,15 +37,16 @@ const CONVERSIONS: [given: string, trained: string, convert: (value: number) => 
 
 export function checkQuantity({ name, quantity: trained }: SpectrumSpec, given: Quantity | undefined): void {
   // Programs label any ratio to a reference as either.
-  const [own, other] = [trained, given].map((quantity) => (quantity === 'transmittance' ? 'reflectance' : quantity));
-  if (own && other && own !== other)
+  const isRatio = (quantity: Quantity): boolean => quantity === 'transmittance' || quantity === 'reflectance';
+  if (trained && given && trained !== given && !(isRatio(trained) && isRatio(given)))
     fail('BAD_SPECTRUM', `it holds ${given}, and the spectra of "${name}" are ${trained}; export it as ${trained}`);
 }
 
 /** Clear of the ends, where noise can outweigh the rest. */
 function probesOf(bands: number): Uint32Array {
-  const count = Math.min(PROBES, bands);
-  return new Uint32Array(range(count).map((probe) => ((probe + 0.5) * bands) / count));
+  const probes = new Uint32Array(Math.min(PROBES, bands));
+  for (let probe = 0; probe < probes.length; probe++) probes[probe] = ((probe + 0.5) * bands) / probes.length;
+  return probes;
 }
 
 interface Measures {

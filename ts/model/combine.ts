@@ -8,7 +8,8 @@ export function probabilities(scores: Float64Array, classes: number, sharpness: 
     let [top, total] = [-Infinity, 0];
     for (let cell = start; cell < end; cell++) top = Math.max(top, scores[cell]);
     for (let cell = start; cell < end; cell++) {
-      out[cell] = Math.exp(sharpness * (scores[cell] - top));
+      const gap = sharpness * (scores[cell] - top);
+      out[cell] = gap === 0 ? 1 : Math.exp(gap);
       total += out[cell];
     }
     for (let cell = start; cell < end; cell++) out[cell] /= total;
@@ -29,8 +30,8 @@ export function combine(
 
 export function weightedSum(answers: readonly Float64Array[], weightOf: (index: number) => number): Float64Array {
   const total = new Float64Array(answers[0].length);
-  for (const [index, own] of answers.entries()) {
-    const weight = weightOf(index);
+  for (let index = 0; index < answers.length; index++) {
+    const [own, weight] = [answers[index], weightOf(index)];
     for (let cell = 0; cell < total.length; cell++) total[cell] += weight * own[cell];
   }
   return total;

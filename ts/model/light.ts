@@ -1,4 +1,5 @@
 // Models whose batches take less time to score than to copy to a worker.
+import { reachOf } from '../steps/apply.js';
 import { isAffine } from '../steps/registry.js';
 import { sum } from '../support/lists.js';
 import { valuesPerRow } from './batch-size.js';
@@ -20,6 +21,6 @@ export function isLight({ inputs, nodes, members, domains = [] }: ModelContent, 
   const steps = [...nodes.filter((node) => 'step' in node), ...members.map(({ estimator }) => estimator)];
   if (!steps.every(({ step }) => isAffine(step) || QUICK_STEPS.includes(step))) return false;
   const weights = weightsIn([steps.map(({ state }) => state), domains.map(({ subspace }) => subspace)]);
-  const passes = sum(steps.map(({ state }) => PASS + TAP * ((state as { window?: number }).window ?? 0)));
+  const passes = sum(steps.map((step) => PASS + TAP * (reachOf(step) ?? 0)));
   return batchRows * (weights + passes * valuesPerRow(inputs)) <= MOST_MULTIPLICATIONS;
 }

@@ -4,12 +4,12 @@ import { setImmediate } from 'node:timers/promises';
 import { type Frame, type Table, tableOf, takeFrame } from '../data/frame.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { applyLinear, type Linear } from '../kernels/linear.js';
-import { applyStep, type Fitted } from '../steps/apply.js';
+import { applyStep, type Fitted, reachOf } from '../steps/apply.js';
 import { isAffine, stepNamed } from '../steps/registry.js';
 import type { Estimator } from '../steps/step.js';
 import { chunks, range, sum } from '../support/lists.js';
 import type { FittedNode, Member, Scorer } from './fitted.js';
-import { NodeValues } from './node-values.js';
+import { inputUnderSnv, NodeValues } from './node-values.js';
 
 /** So large that the offsets cost a probed weight none of its precision. */
 const PROBE = 2 ** 60;
@@ -44,15 +44,10 @@ function tailOf(nodes: FittedNode[], { leaves, estimator }: Member): Tail | unde
   return tail;
 }
 
-/** Only a filter has one. */
-function windowOf({ state }: Fitted): number | undefined {
-  return (state as { window?: number }).window;
-}
-
 /** Columns two windows apart never meet in a filter, so one probe takes them all. */
 async function throughFilters({ steps, estimator }: Tail, { names, axis }: Table): Promise<Product> {
   const cols = names.length;
-  const reach = sum(steps.map((step) => (windowOf(step) as number) - 1));
+  const reach = sum(steps.map((step) => reachOf(step) ?? 0));
   const period = Math.min(cols, 2 * reach + 1);
   const probes = new Float64Array(period * cols);
   for (let column = 0; column < cols; column++) probes[(column % period) * cols + column] = 1;
@@ -78,7 +73,7 @@ async function through(steps: Fitted[], table: Table): Promise<Table> {
 }
 
 function isFilters({ steps }: Tail): boolean {
-  return steps.every(windowOf);
+  return steps.every((step) => reachOf(step) !== undefined);
 }
 
 function productOf(tail: Tail, table: Table): Promise<Product> {
@@ -111,9 +106,10 @@ async function probed({ steps, estimator }: Tail, { names, axis }: Table): Promi
 export async function linearFormOf({ nodes, members }: Scorer, spec: SpectrumSpec): Promise<LinearForm | undefined> {
   const tail = members.length === 1 ? tailOf(nodes, members[0]) : undefined;
   if (!tail) return undefined;
-  const base = nodes[tail.base];
-  const snv = 'step' in base && base.step === 'snv' && 'input' in nodes[base.parent];
-  return snv || 'input' in base ? { snv, ...(await productOf(tail, inputTable(spec, new Float64Array()))) } : undefined;
+  const snv = inputUnderSnv(nodes, tail.base) !== undefined;
+  return snv || 'input' in nodes[tail.base]
+    ? { snv, ...(await productOf(tail, inputTable(spec, new Float64Array()))) }
+    : undefined;
 }
 
 /** The same scorer with each linear member's tail as one product. `frames` show each node's columns. */

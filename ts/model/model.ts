@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { CubeMap, MapOptions } from '../cube/map.js';
 import { Dataset } from '../data/dataset.js';
-import { sharedBytes } from '../data/frame.js';
+import { type Frame, sharedBytes } from '../data/frame.js';
 import { freeIfDisposable } from '../data/free.js';
 import type { InputSpec } from '../data/inputs.js';
 import { tableOptions } from '../data/options.js';
@@ -15,7 +15,7 @@ import { type ReportOption, reportOption } from '../report/option.js';
 import { type BacklogOptions, backlogOptions } from '../runtime/backlog.js';
 import { type Engine, type EngineOptions, engineOptions, localEngine, openEngine } from '../runtime/engine.js';
 import type { Journal } from '../runtime/journal.js';
-import { mapAsync, mapInOrder, paced, peeked } from '../runtime/streams.js';
+import { mapAsync, mapInOrder, mapPaced, paced, peeked } from '../runtime/streams.js';
 import { UnderWay } from '../runtime/under-way.js';
 import { type Call, threadsOption, Workers } from '../runtime/workers.js';
 import { onAbort, stopIfAborted } from '../support/cancel.js';
@@ -33,7 +33,7 @@ import type { ModelContent, OpenModel } from './fitted.js';
 import { type Prediction, type ScoredBatch, scoredBatch } from './prediction.js';
 import { predictionFields, predictionsOf, type ResultColumns, resultColumns } from './results.js';
 import { type Scored, soundFrames } from './scoring.js';
-import { SingleSamples } from './single-samples.js';
+import { type Score, SingleSamples } from './single-samples.js';
 import { fromFiles, fromSamples, labelled, type SampleSource, type ScoringOptions, type Source } from './sources.js';
 import { bySpecimen } from './specimens.js';
 
@@ -280,10 +280,17 @@ export class Model {
     }
   }
 
-  async *#scoreAll(
+  #scoreAll(batches: Source['batches'], signal?: AbortSignal, score: Score = this.#score): AsyncIterable<ScoredBatch> {
+    // A source that may wait is read apart, so that a signal need not wait with it.
+    return this.#engine.isDirect && Symbol.iterator in batches
+      ? mapPaced(batches, (samples) => score(samples, { signal }))
+      : this.#scoreAhead(batches, signal, score);
+  }
+
+  async *#scoreAhead(
     batches: Source['batches'],
     signal: AbortSignal | undefined,
-    score: (samples: Samples, call: Call) => Promise<ScoredBatch> = this.#score,
+    score: Score,
   ): AsyncGenerator<ScoredBatch> {
     // A run that fails, or is left early, calls off the batches that it began.
     const run = new AbortController();
@@ -304,14 +311,14 @@ export class Model {
   }
 
   readonly #score = async (samples: Samples, call: Call, journal?: Journal): Promise<ScoredBatch> => {
-    const score = (): Promise<Scored> => this.#scoreSound(samples, call);
+    const { sound, frames } = soundFrames(samples);
+    const score = (): Promise<Scored> => this.#scoreSound(samples, sound, frames, call);
     const scored = await (journal ? journal.through(samples, score) : score());
-    return scoredBatch(samples, scored, this.#content.classes);
+    return scoredBatch(samples, sound, scored, this.#content.classes);
   };
 
-  async #scoreSound(samples: Samples, call: Call): Promise<Scored> {
+  async #scoreSound(samples: Samples, sound: number[], frames: Map<string, Frame>, call: Call): Promise<Scored> {
     stopIfAborted(call.signal);
-    const { sound, frames } = soundFrames(samples);
     if (sound.length === 0) return { answers: new Float64Array(), faults: new Map() };
     const batch = { file: this.#file, checksum: this.#checksum, frames, outliers: true };
     const scored = await this.#engine.score(batch, call);

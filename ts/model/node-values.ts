@@ -22,6 +22,13 @@ export function inputOf(model: ModelContent, node: number): InputSpec {
   return own.step === 'transfer' ? (own.state as Carrying).spec : inputOf(model, own.parent);
 }
 
+/** The input whose SNV a node is, if it is one. */
+export function inputUnderSnv(nodes: FittedNode[], node: number): string | undefined {
+  const own = nodes[node];
+  const parent = 'step' in own && own.step === 'snv' ? nodes[own.parent] : undefined;
+  return parent && 'input' in parent ? parent.input : undefined;
+}
+
 export function gives(node: FittedNode, kind: ValueKind): boolean {
   return 'step' in node && stepNamed<Transform>(node.step).gives === kind;
 }

@@ -5,7 +5,7 @@ import { type Matrix, takeRows } from '../kernels/matrix.js';
 import { type Fault, faultAt } from '../support/errors.js';
 import { type Doubt, joined } from '../trust/domain.js';
 import type { Verdict } from '../trust/verdict.js';
-import { type Scored, soundRows } from './scoring.js';
+import type { Scored } from './scoring.js';
 
 /** One row of output. On a row with the status `error`, the answer's fields are null. */
 export interface Prediction {
@@ -38,9 +38,8 @@ export interface ScoredBatch {
   specimens?: { scans: number; spread: number; lost: Fault[] }[];
 }
 
-/** `scored` covers the samples that came without a fault. */
-export function scoredBatch(samples: Samples, scored: Scored, classes: number): ScoredBatch {
-  const sound = soundRows(samples);
+/** `scored` covers the `sound` rows, which came without a fault. */
+export function scoredBatch(samples: Samples, sound: number[], scored: Scored, classes: number): ScoredBatch {
   const faults = samples.faults.slice();
   const doubts = new Array<Doubt | undefined>(faults.length).fill(undefined);
   const scales = scaleFindings(samples.inputs);
@@ -56,11 +55,9 @@ export function scoredBatch(samples: Samples, scored: Scored, classes: number): 
   for (const [row, message] of messages) if (message) doubts[row] = joined({ message, excess: Infinity }, doubts[row]);
   let answers = { data: scored.answers, rows: sound.length, cols: classes || 1 };
   if (sound.length < faults.length) {
-    let place = 0;
-    answers = takeRows(
-      answers,
-      samples.faults.map((fault) => (fault ? -1 : place++)),
-    );
+    const places = new Array<number>(faults.length).fill(-1);
+    for (const [place, row] of sound.entries()) places[row] = place;
+    answers = takeRows(answers, places);
   }
   const [{ spec, frame }] = samples.inputs;
   const cubes = spec.kind === 'spectrum' && spec.perPixel && frame.kind === 'table' ? frame.origins : undefined;

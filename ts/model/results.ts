@@ -56,7 +56,8 @@ export function resultColumns(model: ModelContent, batch: ScoredBatch): ResultCo
 
 export function predictionsOf({ fields, ids, grades, numbers, statuses, details }: ResultColumns): Prediction[] {
   const blank = Object.fromEntries(fields.map((name) => [name, null])) as unknown as Prediction;
-  const [{ data, cols }, names] = [numbers, fields.slice(grades ? 2 : 1) as `p_${string}`[]];
+  // An object's own keys are stored much faster than equal texts.
+  const [{ data, cols }, names] = [numbers, Object.keys(blank).slice(grades ? 2 : 1) as `p_${string}`[]];
   return ids.map((id, row) => {
     const result = { ...blank };
     result.id = id;

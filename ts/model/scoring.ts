@@ -3,7 +3,7 @@ import { type Frame, joinTables, type Table, takeFrame } from '../data/frame.js'
 import { freeTables } from '../data/free.js';
 import type { Samples } from '../data/samples.js';
 import { native } from '../native/addon.js';
-import { applyStep, inStage } from '../steps/apply.js';
+import { applyStep, areStagesWatched, inStage } from '../steps/apply.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Estimator, RowFaults, Transform, Value } from '../steps/step.js';
 import { keepRecent, range } from '../support/lists.js';
@@ -12,6 +12,7 @@ import { combine } from './combine.js';
 import { decodeModel } from './file.js';
 import type { FittedNode, Scorer } from './fitted.js';
 import { foldedFor } from './linear-form.js';
+import { inOnePass } from './one-pass.js';
 
 const CACHED_MODELS = 8;
 
@@ -23,15 +24,10 @@ export interface Scored {
   outliers?: Map<number, Doubt>;
 }
 
-/** Those that came without a fault. */
-export function soundRows({ faults }: Samples): number[] {
+/** The rows that came without a fault, and their inputs as a task takes them. */
+export function soundFrames({ faults, inputs }: Samples): { sound: number[]; frames: Map<string, Frame> } {
   const rows = range(faults.length);
-  return faults.some(Boolean) ? rows.filter((row) => !faults[row]) : rows;
-}
-
-/** The sound rows, and their inputs as a task takes them. */
-export function soundFrames(samples: Samples): { sound: number[]; frames: Map<string, Frame> } {
-  const [sound, { inputs }] = [soundRows(samples), samples];
+  const sound = faults.some(Boolean) ? rows.filter((row) => !faults[row]) : rows;
   const frames = new Map(
     inputs.map(({ spec, frame }) => [spec.name, sound.length === frame.rows ? frame : takeFrame(frame, sound)]),
   );
@@ -104,5 +100,11 @@ export async function score({
 }): Promise<Scored> {
   const scorer = scorers.get(checksum) ?? planScoring(decodeModel(file, 'the model').content);
   keepRecent(scorers, checksum, scorer, CACHED_MODELS);
-  return scoreFrames(await foldedFor(frames, scorer), frames, outliers);
+  return scorePlanned(scorer, frames, outliers);
+}
+
+/** By the quickest route that suits the `frames`. */
+export async function scorePlanned(planned: Scorer, frames: Map<string, Frame>, outliers: boolean): Promise<Scored> {
+  const scorer = await foldedFor(frames, planned);
+  return (outliers && !areStagesWatched() && inOnePass(scorer, frames)) || scoreFrames(scorer, frames, outliers);
 }

@@ -13,7 +13,7 @@ import type { OpenModel } from './fitted.js';
 import type { Prediction, ScoredBatch } from './prediction.js';
 import { predictionsOf, resultColumns } from './results.js';
 
-type Score = (samples: Samples, call: Call) => Promise<ScoredBatch>;
+export type Score = (samples: Samples, call: Call) => Promise<ScoredBatch>;
 
 export class SingleSamples {
   readonly backlog: Backlog;

@@ -4,11 +4,11 @@ import { checkAxisOptions } from '../data/axis.js';
 import { Dataset } from '../data/dataset.js';
 import { asDisposable } from '../data/free.js';
 import { type Grading, gradingOf, withGrades } from '../data/grading.js';
-import type { InputSpec } from '../data/inputs.js';
+import { listedSamples } from '../data/listed-samples.js';
 import { type CheckedTableOptions, type TableOptions, tableOptions } from '../data/options.js';
-import { Packer, packSamples } from '../data/packer.js';
+import { packSamples } from '../data/packer.js';
 import { type TablePaths, tablePaths } from '../data/read-dataset.js';
-import { borrowSample, captureSample, conformDataset, type Sample } from '../data/sample.js';
+import { captureSample, conformDataset, type Sample } from '../data/sample.js';
 import { columnOf, type Samples, takeSamples } from '../data/samples.js';
 import { scoringFiles } from '../data/scoring-tables.js';
 import { classPlaces } from '../data/target.js';
@@ -34,17 +34,6 @@ export interface Source {
   specimen: string[];
 }
 
-/** A list never waits, so each batch is packed in one go, straight from the caller's arrays. */
-function* listedSamples(inputs: InputSpec[], samples: readonly Sample[], batchRows: number): Generator<Samples> {
-  for (let next = 0; next < samples.length; ) {
-    const rows = Math.min(batchRows, samples.length - next);
-    // Samples that name files take long to read.
-    const [packer, deadline] = [new Packer(inputs, rows), performance.now() + LONGEST_TURN_MS];
-    while (packer.add(borrowSample(inputs, samples[next], ++next)) < rows && performance.now() < deadline);
-    yield packer.pack();
-  }
-}
-
 export function fromSamples({ inputs, roles }: ModelContent, given: SampleSource, batchRows: number): Source {
   if (given instanceof Dataset) {
     const all = conformDataset(inputs, given);
@@ -55,7 +44,8 @@ export function fromSamples({ inputs, roles }: ModelContent, given: SampleSource
   if (typeof given !== 'object' || given === null || !(Symbol.iterator in given || Symbol.asyncIterator in given)) {
     fail('INVALID_INPUT', 'expected a Dataset, or an iterable of samples');
   }
-  if (Array.isArray(given)) return { batches: asDisposable(listedSamples(inputs, given, batchRows)), specimen: [] };
+  if (Array.isArray(given))
+    return { batches: asDisposable(listedSamples(inputs, given, batchRows, LONGEST_TURN_MS)), specimen: [] };
   const captured = mapAsync(paced(given), (sample, index) => captureSample(inputs, sample, index + 1));
   return { batches: mapAsync(gathered(captured, batchRows), (batch) => packSamples(inputs, batch)), specimen: [] };
 }

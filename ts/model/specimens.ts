@@ -15,13 +15,15 @@ const ALLOWANCE = 0.25;
  * One batch at the end, in order of first appearance, since a specimen's scans may lie anywhere in the input.
  * With no `columns`, batches pass through. `target` names a column to check, if there is one.
  */
-export async function* bySpecimen(
+export function bySpecimen(
   batches: AsyncIterable<ScoredBatch>,
   columns: readonly string[],
   target?: string,
-): AsyncGenerator<ScoredBatch> {
-  if (columns.length === 0) return yield* batches;
-  const specimens = new Specimens(columns, target);
+): AsyncIterable<ScoredBatch> {
+  return columns.length === 0 ? batches : gatheredInto(new Specimens(columns, target), batches);
+}
+
+async function* gatheredInto(specimens: Specimens, batches: AsyncIterable<ScoredBatch>): AsyncGenerator<ScoredBatch> {
   for await (const batch of batches) specimens.add(batch);
   if (!specimens.isEmpty) yield specimens.results();
 }

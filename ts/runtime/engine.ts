@@ -2,10 +2,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { type Device, deviceOption } from '../backbones/device.js';
-import type { ModelContent, OpenModel } from '../model/fitted.js';
+import type { ModelContent, OpenModel, Scorer } from '../model/fitted.js';
 import { isLight } from '../model/light.js';
-import { foldedFor } from '../model/linear-form.js';
-import { planScoring, scoreFrames } from '../model/scoring.js';
+import { planScoring, scorePlanned } from '../model/scoring.js';
 import { stepNamed } from '../steps/registry.js';
 import type { Transform } from '../steps/step.js';
 import { stopIfAborted } from '../support/cancel.js';
@@ -19,6 +18,8 @@ export interface Engine {
   readonly batchRows: number;
   /** How many batches one run keeps unanswered. It may change during the run. */
   readonly inFlight: number;
+  /** Whether it scores on the calling thread, where reading ahead gains nothing. */
+  readonly isDirect?: boolean;
   /** Batches may finish in any order. A bad row is among the result's faults; a rejection ends the run. */
   score(batch: TaskInput<'score'>, call: Call): Promise<TaskOutput<'score'>>;
   /** Called once, when every batch has been answered or called off. */
@@ -55,15 +56,17 @@ let lastTurn: Promise<void> = Promise.resolve();
 
 /** Scores on the calling thread, one batch of any model to a turn of its event loop. Single calls gather meanwhile. */
 function directEngine({ content, batchRows }: OpenModel): Engine {
-  const scorer = planScoring(content);
+  let scorer: Scorer | undefined;
   return {
     batchRows,
     inFlight: 1,
+    isDirect: true,
     async score({ frames, outliers = false }, { signal }) {
       lastTurn = lastTurn.then(() => setImmediate());
       await lastTurn;
       stopIfAborted(signal);
-      return scoreFrames(await foldedFor(frames, scorer), frames, outliers);
+      scorer ??= planScoring(content);
+      return scorePlanned(scorer, frames, outliers);
     },
     close: async () => {},
   };

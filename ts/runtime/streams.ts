@@ -14,10 +14,18 @@ export async function* mapAsync<Item, Result>(
 export const LONGEST_TURN_MS = 2;
 
 /** Lets the event loop turn now and then, since a source that reads files or arrays never waits. */
-export async function* paced<Item>(source: Source<Item>): AsyncGenerator<Item> {
+export function paced<Item>(source: Source<Item>): AsyncGenerator<Item> {
+  return mapPaced(source, (item) => item);
+}
+
+/** `paced`, for the results of `work` on one item at a time. */
+export async function* mapPaced<Item, Result>(
+  source: Source<Item>,
+  work: (item: Item) => Result | Promise<Result>,
+): AsyncGenerator<Result> {
   let turned = performance.now();
   for await (const item of source) {
-    yield item;
+    yield work(item);
     if (performance.now() - turned < LONGEST_TURN_MS) continue;
     await new Promise(setImmediate);
     turned = performance.now();

@@ -15,6 +15,11 @@ export interface Fitted {
   state: unknown;
 }
 
+/** Only a linear filter has one. */
+export function reachOf({ step, state }: Fitted): number | undefined {
+  return stepNamed<Transform>(step).reach?.(state);
+}
+
 /** Runs the work of a stage of scoring, and may wrap its result. */
 export type StageWatcher = <Result>(stage: string, work: () => Result) => Result;
 
@@ -24,6 +29,10 @@ let watcher: StageWatcher = unwatched;
 /** For this thread, until it is called again without one. */
 export function watchStages(given: StageWatcher = unwatched): void {
   watcher = given;
+}
+
+export function areStagesWatched(): boolean {
+  return watcher !== unwatched;
 }
 
 export const inStage: StageWatcher = (stage, work) => watcher(stage, work);

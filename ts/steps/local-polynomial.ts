@@ -18,7 +18,7 @@ export const oddWindow = z
 
 type Parts<Settings> = Pick<
   Transform<z.ZodObject, Polynomial, 'table', 'table'>,
-  'role' | 'takes' | 'gives' | 'apply'
+  'role' | 'takes' | 'gives' | 'apply' | 'reach'
 > & {
   fit(input: Table, settings: Settings, context: FitContext): Polynomial;
 };
@@ -36,5 +36,7 @@ export function localPolynomial<Settings>(polynomialOf: (settings: Settings) => 
       return { ...polynomial, window: widest };
     },
     apply: (input, polynomial) => ({ ...input, ...savgol(input, { ...polynomial, axis: axisOf(input) }) }),
+    // At the ends, the window lies wholly to one side.
+    reach: ({ window }) => window - 1,
   };
 }

@@ -74,6 +74,8 @@ export interface Transform<
   apply(input: Values[In], state: State, faults: RowFaults): Values[Out] | Promise<Values[Out]>;
   /** A state that gives only the `wanted` columns (all, if absent), and the columns that it then needs (likewise). */
   narrow?(state: State, wanted: ReadonlySet<string> | undefined): { state: State; needs?: string[] };
+  /** For a linear filter: how many columns away one column can have an effect. */
+  reach?(state: State): number;
   /** Fetches what the step needs, on the main thread. It is given the settings in training and the state in scoring. */
   prepare?(step: z.output<Schema> | State, onProgress?: OnProgress, signal?: AbortSignal): Promise<void>;
   /** Fields of the state that only refuse samples, and so do not tell one cached feature from another. */

@@ -34,20 +34,25 @@ function rowsPast(distances: Float64Array, mostT2: number, mostQ: number): numbe
 /** For each row, the furthest that it lies past a limit, if it does. `tables` has one for each domain. */
 export function strays(domains: readonly Domain[], tables: readonly Table[]): Map<number, Doubt> {
   const found = new Map<number, Doubt>();
-  for (const [index, { input, names, subspace, limits }] of domains.entries()) {
-    const distances = native.subspaceDistances(names ? pickNamed(tables[index], names) : tables[index], subspace);
-    for (const row of rowsPast(distances, limits[0], limits[1])) {
-      // Values that overflow give NaN.
-      const ratios = limits
-        .map((limit, place) => distances[2 * row + place] / limit)
-        .map((ratio) => (Number.isNaN(ratio) ? Infinity : ratio));
-      const worst = argmax(ratios);
-      const times = Number(ratios[worst].toPrecision(ratios[worst] < 1.1 ? 4 : 2));
-      const message = `"${input}" is unlike the training samples: its ${STATISTICS[worst]} is ${times} times the limit`;
-      found.set(row, joined({ message, excess: ratios[worst] }, found.get(row)));
-    }
+  for (const [index, domain] of domains.entries()) {
+    const table = domain.names ? pickNamed(tables[index], domain.names) : tables[index];
+    addStrays(domain, native.subspaceDistances(table, domain.subspace), found);
   }
   return found;
+}
+
+/** `distances` has each row's T2 and Q. */
+export function addStrays({ input, limits }: Domain, distances: Float64Array, found: Map<number, Doubt>): void {
+  for (const row of rowsPast(distances, limits[0], limits[1])) {
+    // Values that overflow give NaN.
+    const ratios = limits
+      .map((limit, place) => distances[2 * row + place] / limit)
+      .map((ratio) => (Number.isNaN(ratio) ? Infinity : ratio));
+    const worst = argmax(ratios);
+    const times = Number(ratios[worst].toPrecision(ratios[worst] < 1.1 ? 4 : 2));
+    const message = `"${input}" is unlike the training samples: its ${STATISTICS[worst]} is ${times} times the limit`;
+    found.set(row, joined({ message, excess: ratios[worst] }, found.get(row)));
+  }
 }
 
 export function joined(first: Doubt, second?: Doubt): Doubt {

@@ -142,10 +142,16 @@ pub struct Subspace {
     pub variances: Float64Array,
 }
 
+impl Subspace {
+    pub(crate) fn view(&self) -> domain::Subspace<'_> {
+        let Self { mean, gains, components, variances } = self;
+        domain::Subspace { mean, gains, components, variances }
+    }
+}
+
 #[napi(catch_unwind)]
 pub fn subspace_distances(x: Matrix, subspace: Subspace) -> Result<Float64Array> {
-    let Subspace { mean, gains, components, variances } = &subspace;
-    run(|| Ok(domain::distances(x.view()?, &domain::Subspace { mean, gains, components, variances })?.into()))
+    run(|| Ok(domain::distances(x.view()?, &subspace.view())?.into()))
 }
 
 #[napi(catch_unwind)]

@@ -1,11 +1,12 @@
 use crate::arrays::*;
-use crate::{Matrix, run};
+use crate::{Matrix, linalg::Subspace, run};
 use napi::Result;
 use napi_derive::napi;
 use sg_core::Error;
+use sg_encode::{rewrite::Rewrite, scatter::snv};
 use sg_linalg::{
     discriminant::{self, Method},
-    linear, pls, shrinkage, spa,
+    domain, linear, pls, shrinkage, spa,
 };
 
 /// `(x - mean) * weights' + offsets`, with a row of weights for each output.
@@ -25,6 +26,27 @@ impl From<linear::Linear> for Linear {
 #[napi(catch_unwind)]
 pub fn apply_linear(model: Linear, x: Matrix) -> Result<Float64Array> {
     run(|| Ok(linear::apply(x.view()?, &model.mean, &model.weights, &model.offsets)?.into()))
+}
+
+#[napi(object, object_from_js = false)]
+pub struct SnvScores {
+    pub scores: Float64Array,
+    pub distances: Float64Array,
+}
+
+/// `snv`, and then `apply_linear` and `subspace_distances` on its result, a block of rows at a time.
+#[napi(catch_unwind)]
+pub fn score_after_snv(x: Matrix, model: Linear, subspace: Subspace) -> Result<SnvScores> {
+    run(|| {
+        let (x, mut scores, mut distances, mut values) = (x.view()?, Vec::new(), Vec::new(), Vec::new());
+        for block in x.values().chunks(domain::block_of(x)) {
+            values.resize(block.len(), 0.0);
+            snv(Rewrite::new(Some(block), &mut values), x.cols())?;
+            scores.extend(linear::apply(x.like(&values), &model.mean, &model.weights, &model.offsets)?);
+            domain::add_distances(&mut values, x.cols(), &subspace.view(), &mut distances)?;
+        }
+        Ok(SnvScores { scores: scores.into(), distances: distances.into() })
+    })
 }
 
 #[napi(catch_unwind)]

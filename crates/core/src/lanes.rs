@@ -15,24 +15,35 @@ impl Number for f32 {}
 impl Number for f64 {}
 
 #[inline(always)]
-pub fn sum_pairs<T: Number>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+pub fn sum_triples<T: Number>(a: &[T], b: &[T], c: &[T], term: impl Fn(T, T, T) -> T) -> T {
     let mut sums = [T::default(); LANES];
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        for lane in 0..LANES {
-            sums[lane] = sums[lane] + term(a[lane], b[lane]);
-        }
-    }
+    let [a, b, c] = add_blocks(&mut sums, [a, b, c], &term);
     // On short rows these last additions are most of the work, so they go side by side too.
     let mut few: [T; 4] =
         std::array::from_fn(|lane| (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12]));
-    let ((a_fours, a_rest), (b_fours, b_rest)) = (a_rest.as_chunks::<4>(), b_rest.as_chunks::<4>());
-    for (a, b) in a_fours.iter().zip(b_fours) {
-        for lane in 0..4 {
-            few[lane] = few[lane] + term(a[lane], b[lane]);
+    let [a, b, c] = add_blocks(&mut few, [a, b, c], &term);
+    (few[0] + few[2]) + (few[1] + few[3]) + a.iter().zip(b).zip(c).map(|((&a, &b), &c)| term(a, b, c)).sum::<T>()
+}
+
+/// Returns the values that do not fill a block.
+#[inline(always)]
+fn add_blocks<'a, T: Number, const BLOCK: usize>(
+    sums: &mut [T; BLOCK],
+    [a, b, c]: [&'a [T]; 3],
+    term: &impl Fn(T, T, T) -> T,
+) -> [&'a [T]; 3] {
+    let [a, b, c] = [a.as_chunks::<BLOCK>(), b.as_chunks(), c.as_chunks()];
+    for ((a, b), c) in a.0.iter().zip(b.0).zip(c.0) {
+        for lane in 0..BLOCK {
+            sums[lane] = sums[lane] + term(a[lane], b[lane], c[lane]);
         }
     }
-    (few[0] + few[2]) + (few[1] + few[3]) + a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<T>()
+    [a.1, b.1, c.1]
+}
+
+#[inline(always)]
+pub fn sum_pairs<T: Number>(a: &[T], b: &[T], term: impl Fn(T, T) -> T) -> T {
+    sum_triples(a, b, b, |a, b, _| term(a, b))
 }
 
 #[inline(always)]

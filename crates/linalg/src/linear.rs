@@ -29,32 +29,19 @@ pub fn apply(x: Rows, mean: &[f64], weights: &[f64], offsets: &[f64]) -> Result<
     if offsets.len() <= FEW_OUTPUTS {
         return Ok(row_by_row(x, mean, x.like(weights), offsets));
     }
-    if is_zero(mean) {
+    if mean.iter().all(|&centre| centre == 0.0) {
         return Ok(affine(x, weights, offsets));
     }
     Ok(affine(x.like(&x.minus(mean)), weights, offsets))
 }
 
-fn is_zero(mean: &[f64]) -> bool {
-    mean.iter().all(|&centre| centre == 0.0)
-}
-
 #[multiversion(targets = "simd")]
 fn row_by_row(x: Rows, mean: &[f64], weights: Rows, offsets: &[f64]) -> Vec<f64> {
-    let mut out = Vec::with_capacity(x.rows() * offsets.len());
-    // Centred a block at a time: reading a short row straight after writing it would wait for the stores.
-    let (mut centred, is_centred) = (vec![0.0; 1024usize.next_multiple_of(x.cols())], is_zero(mean));
-    for mut block in x.values().chunks(centred.len()) {
-        if !is_centred {
-            for (row, centred) in block.chunks_exact(x.cols()).zip(centred.chunks_exact_mut(x.cols())) {
-                lanes::subtract(row, mean, centred);
-            }
-            block = &centred[..block.len()];
-        }
-        for row in block.chunks_exact(x.cols()) {
-            for (output, offset) in offsets.iter().enumerate() {
-                out.push(lanes::dot(row, weights.row(output)) + offset);
-            }
+    let (mut out, cols) = (vec![0.0; x.rows() * offsets.len()], x.cols());
+    for (row, out) in x.iter().zip(out.chunks_exact_mut(offsets.len().max(1))) {
+        for (output, (out, offset)) in out.iter_mut().zip(offsets).enumerate() {
+            let term = |value: f64, mean: f64, weight: f64| (value - mean) * weight;
+            *out = lanes::sum_triples(&row[..cols], &mean[..cols], weights.row(output), term) + offset;
         }
     }
     out

@@ -1,5 +1,7 @@
+use crate::domain::{Subspace, distances};
 use crate::products::{product, symmetric_product, view};
 use faer::MatRef;
+use multiversion::multiversion;
 use sg_core::{Result, Rows, ensure};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
@@ -18,9 +20,10 @@ pub struct Pca {
 /// seeing the variances.
 pub fn pca(x: Rows, count: impl FnOnce(&[f64]) -> usize) -> Result<Pca> {
     ensure!(x.rows() >= 2, "PCA needs at least 2 rows, and there are {}", x.rows());
-    x.require_finite()?;
-    let mean = x.column_means();
-    let centred = x.minus(&mean);
+    let (mean, centred) = mean_and_centred(x);
+    if !mean.iter().all(|mean| mean.is_finite()) {
+        x.require_finite()?;
+    }
     let centred = view(x.like(&centred));
     let wide = x.rows() < x.cols();
     let short_side = if wide { centred } else { centred.transpose() };
@@ -39,6 +42,13 @@ pub fn pca(x: Rows, count: impl FnOnce(&[f64]) -> usize) -> Result<Pca> {
     };
     normalize_directions(&mut components, x.cols());
     Ok(Pca { mean, variances, components })
+}
+
+#[multiversion(targets = "simd")]
+fn mean_and_centred(x: Rows) -> (Vec<f64>, Vec<f64>) {
+    let mean = x.column_means();
+    let centred = x.minus(&mean);
+    (mean, centred)
 }
 
 /// Gives each direction unit length, and the sign that makes its largest entry positive.
@@ -72,14 +82,9 @@ pub fn mahalanobis_screen(x: Rows, variance: f64, quantile: f64) -> Result<Scree
     let Ok(chi_square) = ChiSquared::new(components as f64) else {
         return Ok(Screen { distances: vec![0.0; x.rows()], components, limit: 0.0 });
     };
-    let scores = crate::products::dots(x.like(&x.minus(&pca.mean)), x.like(&pca.components));
-    let distance =
-        |scores: &[f64]| scores.iter().zip(&pca.variances).map(|(score, variance)| score * score / variance).sum();
-    Ok(Screen {
-        distances: scores.chunks_exact(components).map(distance).collect(),
-        components,
-        limit: chi_square.inverse_cdf(quantile),
-    })
+    let (gains, variances) = (&vec![1.0; x.cols()], &pca.variances[..components]);
+    let both = distances(x, &Subspace { mean: &pca.mean, gains, components: &pca.components, variances })?;
+    Ok(Screen { distances: both.into_iter().step_by(2).collect(), components, limit: chi_square.inverse_cdf(quantile) })
 }
 
 /// Multiplies each row's part along each unit component by that component's factor, and leaves the rest as it is.
