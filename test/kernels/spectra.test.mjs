@@ -112,11 +112,10 @@ describe('field', () => {
         const term = (gap) => (threshold === undefined ? gap : Number(gap < threshold));
         const mean = (down, across) =>
           sum(down.flatMap(([a, p]) => across.map(([b, q]) => p * q * term(Math.abs(a - b) / 40))));
-        expectClose(
-          field(values, { kind: 'recurrence', size, threshold, unitRange: true }).data,
-          taps.map((down) => taps.map((across) => mean(down, across))),
-          2e-6,
-        );
+        const { data } = field(values, { kind: 'recurrence', size, threshold, unitRange: true });
+        const expected = taps.flatMap((down) => taps.map((across) => mean(down, across)));
+        expectClose(data, expected, 2e-6);
+        if (threshold) expect(data.filter((value, pixel) => expected[pixel] === 0 && value !== 0)).toHaveLength(0);
       }),
     );
   });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createDataset, train } from '../../dist/index.js';
-import { collect, simulatedSpectra } from '../support/helpers.mjs';
+import { collect, expectError, simulatedSpectra } from '../support/helpers.mjs';
 
 const { axis, values, label } = simulatedSpectra();
 const typed = (row) => Float64Array.from(values[row]);
@@ -35,5 +35,15 @@ test.each(['spectrum', 'nir'])('a list of "%s" gets the results of its samples t
     }),
     { numRuns: 300 },
   );
+  await model.close();
+});
+
+test('a signal ends a list of spectra even at its last row', async () => {
+  const data = createDataset({ inputs: { spectrum: { axis, values } }, target: label });
+  const [model, controller] = [await train(data, { recipe: 'pls', validate: false }), new AbortController()];
+  const stream = model.predictStream([{ spectrum: typed(0) }], { signal: controller.signal });
+  await stream.next();
+  controller.abort();
+  await expectError(() => stream.next(), 'ABORTED', /cancelled/);
   await model.close();
 });

@@ -281,9 +281,9 @@ export class Model {
   }
 
   #scoreAll(batches: Source['batches'], signal?: AbortSignal, score: Score = this.#score): AsyncIterable<ScoredBatch> {
-    // A source that may wait is read apart, so that a signal need not wait with it.
-    return this.#engine.isDirect && Symbol.iterator in batches
-      ? mapPaced(batches, (samples) => score(samples, { signal }))
+    // With nothing to wait for or to call off, taking turns is quicker.
+    return this.#engine.isDirect && Symbol.iterator in batches && !signal
+      ? mapPaced(batches, (samples) => score(samples, {}))
       : this.#scoreAhead(batches, signal, score);
   }
 

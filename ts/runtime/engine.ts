@@ -18,7 +18,7 @@ export interface Engine {
   readonly batchRows: number;
   /** How many batches one run keeps unanswered. It may change during the run. */
   readonly inFlight: number;
-  /** Whether it scores on the calling thread, where reading ahead gains nothing. */
+  /** Whether all of scoring is on the calling thread, where reading ahead gains nothing. */
   readonly isDirect?: boolean;
   /** Batches may finish in any order. A bad row is among the result's faults; a rejection ends the run. */
   score(batch: TaskInput<'score'>, call: Call): Promise<TaskOutput<'score'>>;
@@ -60,7 +60,7 @@ function directEngine({ content, batchRows }: OpenModel): Engine {
   return {
     batchRows,
     inFlight: 1,
-    isDirect: true,
+    isDirect: !content.inputs.some((spec) => spec.kind === 'spectrum' && spec.perPixel),
     async score({ frames, outliers = false }, { signal }) {
       lastTurn = lastTurn.then(() => setImmediate());
       await lastTurn;

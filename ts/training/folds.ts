@@ -59,7 +59,7 @@ export function makeSplits(
     groupBy(rows, (row) => groups[row]),
     seeded(seed),
   ).sort(([, a], [, b]) => b.length - a.length);
-  const weights = new Float64Array(Math.max(...byStratum.keys()) + 1);
+  const weights = new Float64Array(Math.max(0, ...byStratum.keys()) + 1);
   for (const [stratum, { length }] of byStratum) weights[stratum] = (1 / length) ** 2;
   const folds = range(count).map(() => ({ size: 0, held: new Uint32Array(weights.length) }));
   for (const [group, own] of members)

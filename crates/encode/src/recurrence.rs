@@ -7,11 +7,15 @@ use crate::resize::{BLOCK, Resize};
 use multiversion::multiversion;
 use sg_core::float::Cpu;
 
+/// Adding weights and taking them off again leaves less than this, where the plot should be exactly 0.
+const RESIDUE: f64 = 1e-13;
+
 pub struct Recurrence {
     size: usize,
     padded: usize,
-    /// Band by band, the outputs that it feeds and its weight in each; and where each band's start.
+    /// Band by band, the outputs that it feeds and its weight in each.
     feeds: Vec<(usize, f64)>,
+    /// Where each band begins in `feeds`.
     starts: Vec<usize>,
 }
 
@@ -26,7 +30,7 @@ impl Sums {
     fn add(&mut self, feeds: &[(usize, f64)], factor: f64) {
         for &(output, weight) in feeds {
             self.exact[output] += factor * weight;
-            self.rounded[output] = self.exact[output] as f32;
+            self.rounded[output] = if self.exact[output].abs() < RESIDUE { 0.0 } else { self.exact[output] as f32 };
         }
     }
 }
@@ -36,7 +40,7 @@ impl Recurrence {
         let mut starts = vec![0; bands + 1];
         resize.for_each_tap(|_, source, weight| starts[source] += usize::from(weight > 0.0));
         (0..bands).for_each(|band| starts[band + 1] += starts[band]);
-        // Each band's are filled from their end back to their start.
+        // `starts` now has each band's end, and filling backwards brings it to the start.
         let mut feeds = vec![(0, 0.0); starts[bands]];
         resize.for_each_tap(|output, source, weight| {
             if weight > 0.0 {

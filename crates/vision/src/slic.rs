@@ -162,9 +162,9 @@ impl Totals {
             for (index, total) in totals[1..].iter_mut().enumerate() {
                 let mut sums = [0.0; LANES];
                 for line in lines.iter().skip(index).step_by(depth) {
-                    (0..LANES).for_each(|lane| sums[lane] += line.0[lane]);
+                    (0..LANES).for_each(|lane| sums[lane] += f64::from(line.0[lane]));
                 }
-                *total = sums.iter().sum::<f32>().into();
+                *total = sums.iter().sum();
             }
         }
         Self(totals)
@@ -228,7 +228,7 @@ fn cluster(cells: &Cells, pixel_count: usize) -> Vec<u32> {
     clusters
 }
 
-/// Apart from its caller, where the compiler does not vectorise it.
+/// Kept out of line: inside its caller, the compiler does not vectorise it.
 #[multiversion(targets = "simd")]
 #[inline(never)]
 fn choose(lines: &[Line], candidates: &[[f32; 9]], chosen: &mut [[u32; LANES]]) {
