@@ -13,6 +13,7 @@ pub const SWAP_AXES: u8 = 4;
 #[multiversion(targets = "simd")]
 pub fn turn_mask(photo: Photo, mask: &[u8], way: u8, out: &mut [u8]) -> Result<()> {
     photo.require_mask(mask)?;
+    #[allow(clippy::redundant_closure, reason = "only inlined code gets each version's instructions")]
     turned(
         mask.as_chunks().0,
         photo.width,
