@@ -73,6 +73,12 @@ test('from a raw scan and a painted image to a map, through the CLI', async () =
   const { data, info } = await sharp(out).raw().toBuffer({ resolveWithObject: true });
   const colorAt = (x, y) => [...data.subarray(9 * (y * info.width + x)).subarray(0, 3)];
   expect([colorAt(1, 1), colorAt(8, 90), info.width > 3 * 40 + 100]).toEqual([MASKED, classColor(2), true]);
+  const legend = { left: 3 * 40, top: 0, width: info.width - 3 * 40, height: 100 };
+  const greys = await sharp(out).extract(legend).greyscale().raw().toBuffer();
+  const [ink, paper] = [(grey) => grey < 30, (grey) => grey === 255].map(
+    (is) => greys.filter(is).length / greys.length,
+  );
+  expect([ink > 0.005, paper > 0.7]).toEqual([true, true]);
   expect(cli(['map', model, unseen, '--out', out]).stderr).toMatch(/needs its white reference/);
 });
 
@@ -221,6 +227,24 @@ test('one small painted patch to a class is enough', async () => {
   expect((await train(data, { recipe: 'pls' })).validation.accuracy).toBeGreaterThan(0.95);
 });
 
+test.each([5, 16, 27])('a linear classifier of %d bands maps each pixel as it predicts it', async (bands) => {
+  const [random, axis] = [seeded(bands), range(bands).map((band) => 500 + 10 * band)];
+  const spectrum = (kind) => axis.map((_, band) => 0.4 + 0.05 * Math.sin(band * (kind + 1)) + 0.03 * normal(random));
+  const kinds = range(21 * 9).map((pixel) => pixel % 5);
+  const pixels = kinds.map(spectrum);
+  const data = createDataset({
+    inputs: { spectrum: { axis, values: pixels } },
+    target: kinds.map((kind) => `k${kind}`),
+  });
+  const recipe = { branches: [{ input: 'spectrum', steps: [{ step: 'snv' }] }], estimator: { step: 'lda' } };
+  const model = await train(data, { recipe, validate: false });
+  const cube = writeCube(path('kinds.hdr'), { samples: 21, lines: 9, axis }, (x, y) => pixels[21 * y + x]);
+  const { values, codes, shares } = await model.map(cube, { background: 'none' });
+  const predicted = (await model.predict(pixels.map((spectrum) => ({ spectrum })))).map(({ prediction }) => prediction);
+  expect([...values]).toEqual(predicted.map((label) => codes[label]));
+  expect(shares.k3).toBe(predicted.filter((label) => label === 'k3').length / pixels.length);
+});
+
 test.each([
   [[{ step: 'snv' }, { step: 'savgol', derivative: 1 }, { step: 'standardize' }], { step: 'pls', components: 3 }],
   [
@@ -238,12 +262,12 @@ test.each([
     target: amounts,
   });
   const model = await train(data, { recipe: { branches: [{ input: 'spectrum', steps }], estimator }, validate: false });
-  const pixels = range(37 * 3).map(() => meat(2 * random(), random));
+  const pixels = range(37 * 7).map(() => meat(2 * random(), random));
   const predictions = await model.predict(pixels.map((spectrum) => ({ spectrum })));
   expect(await linearFormOf(model.open.content, model.inputs[0])).toBeDefined();
   // Each interleave has its own loops. Raw counts come with references that differ from column to column.
   const counts = (x, reflectances) => reflectances.map((value, band) => 100 + x + value * (2000 + 9 * x + 5 * band));
-  const [gap, clipped] = [40, 75];
+  const [gap, clipped] = [40, 222];
   for (const interleave of ['bil', 'bsq', 'bip']) {
     const write = (name, lines, at, fields) =>
       writeCube(path(`${name}.hdr`), { samples: 37, lines, axis: AXIS, interleave, fields }, at);
@@ -260,8 +284,8 @@ test.each([
         (count, band) => ({ [gap]: -1, [clipped]: 1e6 })[band === 3 && 37 * y + x] ?? count,
       );
     const cubes = [
-      [write('finished', 3, (x, y) => pixels[37 * y + x]), {}, []],
-      [write('raw', 3, raw, { 'data ignore value': -1 }), { white, dark }, [gap, clipped]],
+      [write('finished', 7, (x, y) => pixels[37 * y + x]), {}, []],
+      [write('raw', 7, raw, { 'data ignore value': -1 }), { white, dark }, [gap, clipped]],
     ];
     for (const [cube, options, masked] of cubes) {
       const values = [...(await model.map(cube, options)).values];

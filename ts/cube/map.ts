@@ -59,10 +59,6 @@ function codesOf({ content: { outcome, roles } }: OpenModel): number[] {
   return fit ? own : own.map((_, place) => place + 1);
 }
 
-function countClasses(values: Float32Array, sizes: number[]): void {
-  for (let pixel = 0; pixel < values.length; pixel++) if (values[pixel] >= 0) sizes[values[pixel] | 0]++;
-}
-
 /** Masked pixels are NaN, and fail both comparisons. */
 function widened(values: Float32Array, least: number, most: number): [number, number] {
   for (let pixel = 0; pixel < values.length; pixel++) {
@@ -82,7 +78,6 @@ export async function mapCube(model: OpenModel, path: string, options: MapOption
   const { outcome } = model.content;
   const files = out === undefined ? undefined : outputFiles(out, [path, reading.white, reading.dark]);
   const [codes, totals, preview] = [codesOf(model), new Totals(), new Preview(width, height)];
-  const sizes = codes.map(() => 0);
   let [least, most] = [Infinity, -Infinity];
   const advance = startStage(onProgress, 'mapping', height);
 
@@ -90,8 +85,7 @@ export async function mapCube(model: OpenModel, path: string, options: MapOption
     for await (const strip of strips()) {
       totals.add(strip);
       preview.add(strip);
-      if (codes.length > 0) countClasses(strip.values, sizes);
-      else [least, most] = widened(strip.values, least, most);
+      if (codes.length === 0) [least, most] = widened(strip.values, least, most);
       yield rasterValues(strip.values, codes);
       advance(strip.count);
     }
@@ -117,7 +111,7 @@ export async function mapCube(model: OpenModel, path: string, options: MapOption
     Object.fromEntries(outcome.classes.map((label, place) => [label, of[place]]));
   const summary: Partial<CubeMap> =
     codes.length > 0
-      ? { shares: byClass(sizes.map((size) => size / scored)), codes: byClass(codes) }
+      ? { shares: byClass(totals.sizes.map((size) => size / scored)), codes: byClass(codes) }
       : { mean: totals.meanAnswer(cube)[0], range: [least, most] };
   const map = { width, height, scored, masked: { invalid, saturated, background, glare }, ...summary };
   if (!files) return { ...map, values };

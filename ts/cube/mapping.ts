@@ -9,10 +9,11 @@ import { weightedSum } from '../model/combine.js';
 import type { OpenModel } from '../model/fitted.js';
 import { linearFormOf } from '../model/linear-form.js';
 import type { Scored } from '../model/scoring.js';
+import type { MappedStrip } from '../native/binding.js';
 import { mapInOrder } from '../runtime/streams.js';
 import { attempt, fail } from '../support/errors.js';
 import { listed } from '../support/text.js';
-import { type MappedStrip, type Segmenting, segmentingOf } from './strips.js';
+import { type Segmenting, segmentingOf } from './strips.js';
 import { type Strip, scoreDirections, stripsOf } from './superpixels.js';
 
 /** Each takes up to about 100 MB, so more workers than this would break the bound on memory. */
@@ -83,10 +84,12 @@ export async function startMapping(
 /** What the strips seen so far add up to. */
 export class Totals {
   counts: number[] = [];
+  sizes: number[] = [];
   #totals: Float64Array[] = [];
 
-  add({ counts, totals }: MappedStrip): void {
-    this.counts = counts.map((count, state) => count + (this.counts[state] ?? 0));
+  add({ counts, sizes, totals }: MappedStrip): void {
+    this.counts = Array.from(counts, (count, state) => count + (this.counts[state] ?? 0));
+    this.sizes = Array.from(sizes, (size, place) => size + (this.sizes[place] ?? 0));
     this.#totals = [weightedSum([...this.#totals, totals], () => 1)];
   }
 

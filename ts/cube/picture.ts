@@ -1,14 +1,14 @@
 // A map as a PNG with its legend.
 import { escape as escapeMarkup } from 'html-escaper';
-import type { CreateRaw } from 'sharp';
-import { loadSharp } from '../data/photo/sharp.js';
+import { loadSharp, pixelsOf } from '../data/photo/sharp.js';
 import type { Outcome } from '../data/target.js';
+import type { Pixels } from '../kernels/photos.js';
+import type { MappedStrip } from '../native/binding.js';
 import { quantile, range, sum } from '../support/lists.js';
 import { percent, short } from '../support/numbers.js';
 import { packagePath } from '../support/package.js';
 import { type Color, classColor, heatColor, MASKED } from './colors.js';
 import type { CubeMap } from './map.js';
-import type { MappedStrip } from './strips.js';
 import type { Strip } from './superpixels.js';
 
 /** A larger cube is shown by every second pixel, or third; a smaller one is enlarged. The raster has them all. */
@@ -38,7 +38,7 @@ export class Preview {
   }
 }
 
-type Layer = { input: Buffer; raw: CreateRaw; left: number; top: number };
+type Layer = Pixels & { left: number; top: number };
 
 function painted(
   width: number,
@@ -47,34 +47,41 @@ function painted(
   top: number,
   colorAt: (x: number, y: number) => Color,
 ): Layer {
-  const input = Buffer.alloc(width * height * 3);
+  const rgb = new Uint8Array(width * height * 3);
   for (let y = 0, at = 0; y < height; y++)
     for (let x = 0; x < width; x++) {
       const color = colorAt(x, y);
-      for (let channel = 0; channel < 3; channel++) input[at++] = color[channel];
+      for (let channel = 0; channel < 3; channel++) rgb[at++] = color[channel];
     }
-  return { input, raw: { width, height, channels: 3 }, left, top };
+  return { rgb, width, height, left, top };
 }
 
 /** In the package's own font, since a server may have none. `middle` is the height that it is centred on. */
 async function lettered(text: string, size: number, left: number, middle: number): Promise<Layer> {
   const shown = [...text.replace(/[\p{Cc}\p{Z}]+/gu, ' ')].slice(0, LONGEST_LABEL + 10).join('');
-  const { data, info } = await loadSharp()({
+  const letters = loadSharp()({
     text: {
       text: escapeMarkup(/[\p{L}\p{N}]/u.test(shown) ? shown : `"${shown}"`),
       font: `DejaVu Sans ${size}`,
       fontfile: packagePath('assets/DejaVuSans.ttf'),
       rgba: true,
     },
-  })
-    .raw()
-    .toBuffer({ resolveWithObject: true });
-  return {
-    input: data,
-    raw: { width: info.width, height: info.height, channels: 4 },
-    left,
-    top: Math.max(0, Math.round(middle - info.height / 2)),
-  };
+  });
+  const pixels = await pixelsOf(letters.flatten({ background: 'white' }));
+  return { ...pixels, left, top: Math.max(0, Math.round(middle - pixels.height / 2)) };
+}
+
+/** On white. Copying their rows takes a fraction of the time that sharp's `composite` does. */
+function pasted(layers: Layer[], margin: number, leastHeight: number): Promise<Buffer> {
+  const width = Math.max(...layers.map((layer) => layer.left + layer.width)) + margin;
+  const height = Math.max(leastHeight, ...layers.map((layer) => layer.top + layer.height));
+  const page = Buffer.alloc(3 * width * height, 255);
+  for (const { rgb, left, top, ...own } of layers)
+    for (let y = 0; y < own.height; y++)
+      page.set(rgb.subarray(3 * y * own.width, 3 * (y + 1) * own.width), 3 * ((top + y) * width + left));
+  return loadSharp()(page, { raw: { width, height, channels: 3 } })
+    .png()
+    .toBuffer();
 }
 
 export async function drawMap(preview: Preview, { name, classes }: Outcome, map: CubeMap): Promise<Buffer> {
@@ -121,14 +128,5 @@ export async function drawMap(preview: Preview, { name, classes }: Outcome, map:
   }
   if (sum(Object.values(map.masked)) > 0) entry(MASKED, 'masked');
 
-  const all = await Promise.all(layers);
-  const extent = {
-    width: Math.max(...all.map(({ left, raw }) => left + raw.width)) + 2 * size,
-    height: Math.max(height, top + pitch),
-  };
-  return loadSharp()({ create: { ...extent, channels: 3, background: 'white' } })
-    .composite(all)
-    .removeAlpha()
-    .png()
-    .toBuffer();
+  return pasted(await Promise.all(layers), 2 * size, top + pitch);
 }

@@ -1,6 +1,6 @@
 // A worker's part of mapping: the answers for one strip of a cube.
 import { type Cube, pixelsOf } from '../data/cube/cube.js';
-import { INVALID, type Patches, PIXEL_STATES } from '../data/cube/source.js';
+import { type Patches, PIXEL_STATES } from '../data/cube/source.js';
 import { inputTable, type SpectrumSpec } from '../data/inputs.js';
 import { type Matrix, stackRows } from '../kernels/matrix.js';
 import { expectLargeArrays, free } from '../kernels/memory.js';
@@ -9,6 +9,7 @@ import type { Scorer } from '../model/fitted.js';
 import type { LinearForm } from '../model/linear-form.js';
 import { score } from '../model/scoring.js';
 import { native } from '../native/addon.js';
+import type { MappedStrip } from '../native/binding.js';
 import type { ForestSelection } from '../steps/forest-rfe.js';
 import { chunks, range } from '../support/lists.js';
 import {
@@ -48,21 +49,16 @@ export interface StripTask {
   folded?: LinearForm & { sharpness?: number };
 }
 
-export interface MappedStrip {
-  /** For each pixel, its class's place or its number; NaN where it is masked. */
-  values: Float32Array;
-  /** How many pixels are in each state. */
-  counts: number[];
-  /** The answers of the pixels that have one, summed. */
-  totals: Float64Array;
-}
-
 export async function mapStrip({ model, spec, cube, strip, segmenting, folded }: StripTask): Promise<MappedStrip> {
   const [{ samples }, bands, width] = [cube.header.layout, spec.axis.length, model.classes || 1];
   const size = strip.count * samples;
   expectLargeArrays();
-  const [values, totals] = [new Float32Array(size).fill(Number.NaN), new Float64Array(width)];
-  const counts = PIXEL_STATES.map(() => 0);
+  const mapped: MappedStrip = {
+    values: new Float32Array(size).fill(Number.NaN),
+    counts: new Uint32Array(PIXEL_STATES.length),
+    sizes: new Uint32Array(model.classes),
+    totals: new Float64Array(width),
+  };
 
   /** A row that cannot be scored, such as a flat spectrum, comes back as NaN. */
   const answersOf = async (spectra: Float64Array, patches?: Patches): Promise<Float64Array> => {
@@ -77,23 +73,6 @@ export async function mapStrip({ model, spec, cube, strip, segmenting, folded }:
     }
     return all;
   };
-  const record = (pixel: number, state: number, answers: Float64Array, row: number): void => {
-    const start = row * width;
-    const isScored = state === 0 && !Number.isNaN(answers[start]);
-    counts[isScored ? 0 : state || INVALID]++;
-    if (!isScored) return;
-    let best = 0;
-    for (let place = 0; place < width; place++) {
-      totals[place] += answers[start + place];
-      if (answers[start + place] > answers[start + best]) best = place;
-    }
-    values[pixel] = model.classes > 0 ? best : answers[start];
-  };
-
-  const recordAll = (states: Uint8Array, answers: Float64Array, first: number): void => {
-    for (let place = 0, row = 0; place < states.length; place++)
-      record(first + place, states[place], answers, states[place] === 0 ? row++ : -1);
-  };
   if (folded) {
     const { weights, offsets, snv, sharpness } = folded;
     const { states, values: scores } = native.cubeScores(
@@ -103,9 +82,9 @@ export async function mapStrip({ model, spec, cube, strip, segmenting, folded }:
       offsets,
       snv,
     );
-    recordAll(states, sharpness === undefined ? scores : probabilities(scores, width, sharpness), 0);
+    native.cubeRecord(mapped, 0, states, sharpness === undefined ? scores : probabilities(scores, width, sharpness));
     free(scores.buffer);
-    return { values, counts, totals };
+    return mapped;
   }
 
   const segmented = segmenting && segmentStrip(cube, strip, segmenting.directions, segmenting);
@@ -125,7 +104,7 @@ export async function mapStrip({ model, spec, cube, strip, segmenting, folded }:
       segmented && wanted.filter((_, place) => states[place] === 0).map((pixel) => segmented.labels[pixel] - 1);
     const answers = await answersOf(spectra, of && textures && { of, textures, axis: segmenting.textureAxis });
     if (voters) ballots.push({ data: answers, rows: wanted.length, cols: width });
-    else recordAll(states, answers, start);
+    else native.cubeRecord(mapped, start, states, answers);
   }
   if (segmented && voters) {
     // The mean of log probabilities is that of the scores, which is the vote that training calibrated.
@@ -135,10 +114,9 @@ export async function mapStrip({ model, spec, cube, strip, segmenting, folded }:
     const of = segmented.labels.filter((_, pixel) => voters[pixel]).map((label) => label - 1);
     const means = groupMeans(scores, of, segmented.count, width);
     const answers = model.classes > 0 ? probabilities(means, width, 1) : means;
-    for (let pixel = 0; pixel < size; pixel++)
-      record(pixel, segmented.states[pixel], answers, segmented.labels[pixel] - 1);
+    native.cubeRecord(mapped, 0, segmented.states, answers, segmented.labels);
   }
-  return { values, counts, totals };
+  return mapped;
 }
 
 function votersOf({ labels, count }: Segmented): Uint8Array {

@@ -1,8 +1,8 @@
 use crate::arrays::*;
 use crate::run;
-use napi::Result;
+use napi::{Result, bindgen_prelude as js};
 use napi_derive::napi;
-use sg_cube::{CubeFile, Interleave, Scan, linear, passes, regions};
+use sg_cube::{CubeFile, Interleave, Scan, linear, passes, regions, tally};
 
 #[napi(object, object_to_js = false)]
 pub struct CubeLayout {
@@ -103,6 +103,30 @@ pub fn cube_pixels(scan: CubeScan, wanted: &[u32]) -> Result<CubePixels> {
 pub fn cube_scores(scan: CubeScan, lines: &[u32], weights: &[f32], offsets: &[f64], snv: bool) -> Result<CubePixels> {
     let (states, values) = run(|| linear::scores(&scan.view(), lines, &linear::Model { weights, offsets, snv }))?;
     Ok(CubePixels { states: states.into(), values: values.into() })
+}
+
+/// A strip's answers; `sg_cube::tally::Tally` says what each part is.
+#[napi(object, object_to_js = false)]
+pub struct MappedStrip {
+    pub values: js::Float32Array,
+    pub counts: js::Uint32Array,
+    pub sizes: js::Uint32Array,
+    pub totals: js::Float64Array,
+}
+
+/// Adds the pixels from `first` on.
+#[napi(catch_unwind)]
+pub fn cube_record(
+    strip: MappedStrip,
+    first: u32,
+    states: &[u8],
+    answers: &[f64],
+    labels: Option<Uint32Array>,
+) -> Result<()> {
+    let MappedStrip { mut values, mut counts, mut sizes, mut totals } = strip;
+    let (values, counts, sizes, totals) = (writable!(values), writable!(counts), writable!(sizes), writable!(totals));
+    let tally = tally::Tally { values: &mut values[first as usize..], counts, sizes, totals };
+    run(|| tally::record(tally, states, answers, labels.as_deref()))
 }
 
 #[napi(object, object_from_js = false)]

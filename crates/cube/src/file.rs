@@ -10,8 +10,8 @@ use wide::f32x4;
 
 /// Lines are read up to this much at a time, which the processor's cache holds.
 const WINDOW_BYTES: usize = 1 << 18;
-/// Where each band of them takes a read of its own.
-const PLANES_BYTES: usize = 8 << 20;
+/// Where each band of them takes a read of its own, or the caller wants several.
+const MOST_BYTES: usize = 8 << 20;
 /// Bands that are turned to pixel order together, which fill a line of the cache.
 const GROUP: usize = 16;
 const SIDE: usize = 4;
@@ -143,12 +143,14 @@ impl CubeFile<'_> {
         let mut pixels = vec![0.0; self.samples * places.len()];
         let room = if self.holds_pixels() { self.bands } else { GROUP * self.samples.next_multiple_of(SIDE) };
         let mut scratch = vec![0.0; room];
-        self.read_stored(lines, places, |index, line| {
-            match self.holds_pixels() {
-                true => line.pixels_from_pixels(self.bands, &mut scratch, &mut pixels),
-                false => line.pixels_from_bands(&mut scratch, &mut pixels),
+        self.read_stored(lines, places, 1, |first, run| {
+            for (index, line) in (first..).zip(run) {
+                match self.holds_pixels() {
+                    true => line.pixels_from_pixels(self.bands, &mut scratch, &mut pixels),
+                    false => line.pixels_from_bands(&mut scratch, &mut pixels),
+                }
+                visit(index, &mut pixels);
             }
-            visit(index, &mut pixels);
         })
     }
 
@@ -156,11 +158,13 @@ impl CubeFile<'_> {
         self.interleave == Interleave::Bip
     }
 
+    /// Gives runs of neighbouring lines, each with its first. At least `together` are read at once, if they fit.
     pub(crate) fn read_stored(
         &self,
         lines: &[u32],
         places: &[u32],
-        mut visit: impl FnMut(usize, Stored),
+        together: usize,
+        mut visit: impl FnMut(usize, &[Stored]),
     ) -> Result<()> {
         let ((size, decoder), samples, bands) = (self.decoder()?, self.samples, self.bands);
         let within = |places: &[u32], count| places.iter().all(|&place| (place as usize) < count);
@@ -169,7 +173,8 @@ impl CubeFile<'_> {
         let file = File::open(self.path).map_err(|error| self.unreadable(error))?;
         let (row, mut window, is_planar) = (samples * size, Vec::new(), self.interleave == Interleave::Bsq);
         let in_order: Vec<u32> = (0..places.len() as u32).collect();
-        let at_once = (if is_planar { PLANES_BYTES } else { WINDOW_BYTES } / (row * bands)).max(1);
+        let wished = if is_planar { MOST_BYTES } else { (together * row * bands).clamp(WINDOW_BYTES, MOST_BYTES) };
+        let at_once = (wished / (row * bands)).max(1);
 
         for run in lines.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(at_once)) {
             let (first, count) = (run[0] as usize, run.len());
@@ -183,9 +188,8 @@ impl CubeFile<'_> {
                 self.fill(&file, first * row * bands, &mut window)?;
                 (row * bands, row, places)
             };
-            for line in 0..count {
-                visit(first + line, Stored { bytes: &window[line * step..], between, size, places, decoder });
-            }
+            let stored = |line| Stored { bytes: &window[line * step..], between, size, places, decoder };
+            visit(first, &Vec::from_iter((0..count).map(stored)));
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ pub mod linear;
 pub mod passes;
 pub mod regions;
 mod scan;
+pub mod tally;
 
 pub use file::{CubeFile, Interleave};
 pub use scan::{Line, Scan, State};
