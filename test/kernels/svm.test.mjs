@@ -67,6 +67,13 @@ describe('a problem too large to solve whole', () => {
     expectClose(svmGrid(x, y[name], heldOut, { ...grid, ...settings(name) }).at(-1)[0].data, expected, 2e-4);
   });
 
+  // Wide rows take a working set's distances from the cache.
+  test.each(oracle.large)('empty columns change nothing in $y with $options', ({ y: name, options, expected }) => {
+    const widened = (rows) => rows.map((row) => [...row, ...Array(70).fill(0)]);
+    const model = svmFit(widened(x), y[name], { ...options, ...settings(name) });
+    expectClose(svmDecisions(model, widened(heldOut)).data, expected, 2e-4);
+  });
+
   test('RFE keeps the columns that scikit-learn keeps', () => {
     expect(svmRfe(x, y.labels, { ...settings('labels'), keep: 3, step: 1 })).toEqual(oracle.largeRfe);
   });

@@ -18,6 +18,8 @@ const W: usize = 16;
 const SPAN: usize = 8 * W;
 /// Kernel rows computed in one pass over the panels.
 const BATCH: usize = 32 * TILE;
+/// Up to this many columns, a distance is computed sooner than it is fetched from a cached row.
+const FEW_COLUMNS: usize = 64;
 
 type Packed = (Frame, Vec<Line<f64, W>>);
 
@@ -45,7 +47,7 @@ impl<'a> Gram<'a> {
     /// A small part, which takes from the claimed `cache` what distances it can.
     pub fn block(&self, places: &[usize], cache: &Cache) -> Self {
         let (mut part, size) = (self.part(places), places.len());
-        let Some((frame, _)) = &self.packed else { return part };
+        let Some((frame, _)) = self.packed.as_ref().filter(|_| self.x.cols() > FEW_COLUMNS) else { return part };
         let (mut base, mut missing, scale) = (vec![0.0; size * size], Vec::new(), 1.0 / frame.unit);
         for (index, (out, &place)) in base.chunks_exact_mut(size).zip(places).enumerate() {
             match cache.get(place) {
