@@ -3,8 +3,12 @@
 
 use crate::{ascending, resolution};
 use fastrand::Rng;
-use sg_core::{Result, Rows, class_members, ensure, lanes, responses};
+use sg_core::{Result, Rows, bytes::prefetch, class_members, ensure, lanes, responses};
 use std::cell::OnceCell;
+
+/// Columns that share a line of the cache are sorted together.
+const NEIGHBOURS: usize = 8;
+const PREFETCHED_ROWS: usize = 256;
 
 /// Trees one after the other, each in depth-first order: a node's left child follows it.
 #[derive(Default)]
@@ -102,7 +106,7 @@ struct Split {
 pub(crate) struct Grower<'a> {
     x: Rows<'a>,
     /// Sorted when first tried: a small forest on many columns never tries most.
-    columns: Vec<OnceCell<Column>>,
+    columns: Vec<OnceCell<Vec<Column>>>,
     responses: Vec<Draw>,
     outputs: usize,
     /// The mean that was taken off numbers, so that their sums keep their digits.
@@ -125,7 +129,8 @@ impl<'a> Grower<'a> {
             0 => Draw { output: 0, amount: y - level, weight: 1.0 },
             _ => Draw { output: y as usize, amount: 1.0, weight: 1.0 },
         };
-        let (columns, responses) = ((0..x.cols()).map(|_| OnceCell::new()).collect(), y.iter().map(response).collect());
+        let columns = (0..x.cols()).step_by(NEIGHBOURS).map(|_| OnceCell::new()).collect();
+        let responses = y.iter().map(response).collect();
         Ok(Self {
             x,
             columns,
@@ -145,10 +150,14 @@ impl<'a> Grower<'a> {
             weight: f64::from(count),
             ..*draw
         };
-        let sorted = |column: usize| self.columns[column].get_or_init(|| Column::of(self.x, column));
+        let sorted = |column: usize| {
+            let neighbours = (column - column % NEIGHBOURS..self.x.cols()).take(NEIGHBOURS);
+            let sort = || neighbours.map(|column| Column::of(self.x, column)).collect();
+            &self.columns[column / NEIGHBOURS].get_or_init(sort)[column % NEIGHBOURS]
+        };
         let draws: Vec<Draw> = self.responses.iter().zip(counts).map(weigh).collect();
         let mut rows: Vec<u32> = (0..counts.len() as u32).filter(|&row| counts[row as usize] > 0).collect();
-        let mut candidates: Vec<usize> = (0..self.columns.len()).collect();
+        let mut candidates: Vec<usize> = (0..self.x.cols()).collect();
         let mut scan = Scan {
             bits: vec![0; counts.len().div_ceil(64)],
             by_rank: vec![Entry(0); counts.len()],
@@ -176,7 +185,12 @@ impl<'a> Grower<'a> {
             let mut tries = subset.as_ref().map_or(usize::MAX, |subset| subset.0);
             for place in 0..if impurity > 1e-12 * squares { candidates.len() } else { 0 } {
                 if let Some((_, random)) = &mut subset {
-                    candidates.swap(place, random.usize(place..self.columns.len()));
+                    candidates.swap(place, random.usize(place..self.x.cols()));
+                    // The column after this one is asked for now, since a small node would mostly wait for it.
+                    if tries > 1 && place + 1 < self.x.cols() {
+                        let Column { marks, .. } = sorted(candidates[random.clone().usize(place + 1..self.x.cols())]);
+                        prefetch(marks.as_ptr(), marks.len().min(PREFETCHED_ROWS));
+                    }
                 }
                 let column = sorted(candidates[place]);
                 scan.sort(own.iter().map(|&row| Entry::of(column, row)));
