@@ -1,8 +1,8 @@
 // Ways to make one instrument's spectra look like another's. Each is a banded linear map.
 import type { Matrix } from '../kernels/matrix.js';
+import { weightedSum } from '../model/combine.js';
 import { native } from '../native/addon.js';
 import type { Correction } from '../steps/transfer.js';
-import { sum } from '../support/lists.js';
 
 export const METHODS = ['offset', 'slope-bias', 'pds'] as const;
 
@@ -41,8 +41,12 @@ function centred(rows: Matrix): Float64Array {
 
 export function slopeOf(given: Matrix, wanted: Matrix): number {
   const [x, y] = [centred(given), centred(wanted)];
-  const spread = sum(x.map((value) => value ** 2));
-  return spread > 0 ? sum(x.map((value, cell) => value * y[cell])) / spread : 1;
+  let [spread, shared] = [0, 0];
+  for (let cell = 0; cell < x.length; cell++) {
+    spread += x[cell] * x[cell];
+    shared += x[cell] * y[cell];
+  }
+  return spread > 0 ? shared / spread : 1;
 }
 
 /** Windows are fitted to what one slope leaves, so that their penalty pulls towards it and not towards zero. */
@@ -53,8 +57,8 @@ export function fitCorrection(
 ): Correction {
   const { cols } = given;
   const [slope, reach] = [method === 'offset' ? 1 : slopeOf(given, wanted), (window ?? 1) >> 1];
-  const rest = { ...wanted, data: wanted.data.map((value, cell) => value - slope * given.data[cell]) };
-  const weights = window ? native.bandedFit(given, rest, reach, pool, ridge) : new Float64Array(cols);
+  const rest = window ? weightedSum([wanted.data, given.data], (place) => (place ? -slope : 1)) : undefined;
+  const weights = rest ? native.bandedFit(given, { data: rest, cols }, reach, pool, ridge) : new Float64Array(cols);
   for (let band = 0; band < cols; band++) weights[reach * cols + band] += slope;
   const moved = native.applyBanded({ data: native.columnScale(given).means, cols }, weights, new Float64Array(cols));
   return { weights, offsets: native.columnScale(wanted).means.map((mean, band) => mean - moved[band]) };

@@ -75,9 +75,14 @@ fn total_of(values: &[u8]) -> u64 {
 }
 
 fn median(values: impl Iterator<Item = u8>) -> u8 {
-    let mut values: Vec<u8> = values.collect();
-    let middle = values.len() / 2;
-    *values.select_nth_unstable(middle).1
+    let mut counts = [0; 256];
+    values.for_each(|value| counts[usize::from(value)] += 1);
+    let (middle, mut below) = (counts.iter().sum::<usize>() / 2, 0);
+    let is_passed = |count: &&usize| {
+        below += **count;
+        below <= middle
+    };
+    counts.iter().take_while(is_passed).count() as u8
 }
 
 #[multiversion(targets = "simd")]
@@ -92,13 +97,18 @@ fn contrast(photo: Photo, backdrop: [u8; 3], [left, right, top, bottom]: [f32; 4
     let across: Vec<f32> =
         (0..photo.width).map(|x| slope(left, right) * (x as f32 / photo.width as f32 - 0.5)).collect();
     let mut out = vec![0; photo.pixels.len()];
+    let (mut squares_off_tint, mut greys) = (vec![0.0; photo.width], vec![0.0; photo.width]);
     for (y, (row, out)) in photo.pixels.chunks_exact(photo.width).zip(out.chunks_exact_mut(photo.width)).enumerate() {
         let level = level + slope(top, bottom) * (y as f32 / photo.height as f32 - 0.5);
-        for ((pixel, across), out) in row.iter().zip(&across).zip(out) {
+        // Two loops, since one would wait on its own long chain of results.
+        for ((pixel, square), own) in row.iter().zip(&mut squares_off_tint).zip(&mut greys) {
             let (r, g, b) = (f32::from(pixel[0]), f32::from(pixel[1]), f32::from(pixel[2]));
             let along = r * tint[0] + g * tint[1] + b * tint[2];
-            let off_tint = (r * r + g * g + b * b - along * along).max(0.0).sqrt();
-            let lost = level + across - f32::from(grey([pixel[0], pixel[1], pixel[2]]));
+            *square = (r * r + g * g + b * b - along * along).max(0.0);
+            *own = f32::from(grey([pixel[0], pixel[1], pixel[2]]));
+        }
+        for (((square, own), across), out) in squares_off_tint.iter().zip(&greys).zip(&across).zip(out) {
+            let (off_tint, lost) = (square.sqrt(), level + across - own);
             let shadow = lost.min(DEEPEST_SHADOW * level).max(0.0);
             let brightness = BRIGHTNESS_WEIGHT * lost.abs() + (lost.abs() - DEEPEST_SHADOW * level).max(0.0);
             let contrast = (COLOR_WEIGHT * (off_tint - SHADOW_TINT * shadow).max(0.0) + brightness).min(FULL_CONTRAST);
