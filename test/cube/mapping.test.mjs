@@ -245,6 +245,21 @@ test.each([5, 16, 27])('a linear classifier of %d bands maps each pixel as it pr
   expect(shares.k3).toBe(predicted.filter((label) => label === 'k3').length / pixels.length);
 });
 
+test('a strip with too many scores to hold is mapped in parts', async () => {
+  const [random, axis, samples, lines] = [seeded(4), [500, 600, 700], 300, 100];
+  const spectrum = (kind) => [0.2 + 0.1 * (kind % 7), 0.2 + 0.1 * Math.floor(kind / 7), 0.5];
+  const kinds = range(49 * 4).map((row) => row % 49);
+  const values = kinds.map((kind) => spectrum(kind).map((value) => value + 0.002 * normal(random)));
+  const data = createDataset({ inputs: { spectrum: { axis, values } }, target: kinds.map((kind) => `k${kind}`) });
+  const recipe = { branches: [{ input: 'spectrum', steps: [] }], estimator: { step: 'lda' } };
+  const model = await train(data, { recipe, validate: false });
+  const kindAt = (x, y) => (x + 3 * y) % 49;
+  const cube = writeCube(path('many.hdr'), { samples, lines, axis }, (x, y) => spectrum(kindAt(x, y)));
+  const map = await model.map(cube, { background: 'none' });
+  const expected = range(samples * lines).map((at) => map.codes[`k${kindAt(at % samples, Math.floor(at / samples))}`]);
+  expect([map.scored, [...map.values]]).toEqual([samples * lines, expected]);
+});
+
 test.each([
   [[{ step: 'snv' }, { step: 'savgol', derivative: 1 }, { step: 'standardize' }], { step: 'pls', components: 3 }],
   [

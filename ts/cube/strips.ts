@@ -24,6 +24,8 @@ import {
 /** Spectra are scored about this many values at a time, which the processor's cache holds. */
 const BATCH_VALUES = 1 << 16;
 const READ_VALUES = 1 << 18;
+/** With many classes, a whole strip's scores would take hundreds of MB. */
+const HELD_SCORES = 1 << 20;
 /** A larger superpixel's vote is taken among about this many of its pixels, evenly spread. */
 const VOTERS = 25;
 
@@ -75,15 +77,13 @@ export async function mapStrip({ model, spec, cube, strip, segmenting, folded }:
   };
   if (folded) {
     const { weights, offsets, snv, sharpness } = folded;
-    const { states, values: scores } = native.cubeScores(
-      cube.scan,
-      linesOf(strip),
-      Float32Array.from(weights),
-      offsets,
-      snv,
-    );
-    native.cubeRecord(mapped, 0, states, sharpness === undefined ? scores : probabilities(scores, width, sharpness));
-    free(scores.buffer);
+    for (const lines of chunks(range(strip.count), Math.ceil(HELD_SCORES / (samples * width)))) {
+      const own = linesOf({ first: strip.first + lines[0], count: lines.length });
+      const { states, values: scores } = native.cubeScores(cube.scan, own, Float32Array.from(weights), offsets, snv);
+      const answers = sharpness === undefined ? scores : probabilities(scores, width, sharpness);
+      native.cubeRecord(mapped, lines[0] * samples, states, answers);
+      free(scores.buffer);
+    }
     return mapped;
   }
 

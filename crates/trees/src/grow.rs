@@ -105,7 +105,7 @@ struct Split {
 
 pub(crate) struct Grower<'a> {
     x: Rows<'a>,
-    /// Sorted when first tried: a small forest on many columns never tries most.
+    /// Neighbours are sorted when one is first wanted: a small forest on many columns may never try them.
     columns: Vec<OnceCell<Vec<Column>>>,
     responses: Vec<Draw>,
     outputs: usize,
