@@ -113,7 +113,7 @@ describe.skipIf(!wantsServer)('through a queue', () => {
     const input = path('photos.csv', [header, ...lines].join('\n'));
     const results = await same(join(RELEASED, 'grades.sgm'), fromFiles(input));
     expect(results.map(({ status }) => status === 'error')).toEqual(photos.map((photo) => photo !== good));
-    expect(results[4].detail).toMatch(/cut.jpg cannot be decoded/);
+    expect(results[4].detail).toMatch(/cut.jpg cannot be decoded \(it is cut short/);
     await same(join(RELEASED, 'numbers.sgm'), fromFiles(join(RELEASED, 'simulated.csv')));
 
     truncateSync(path('text.jpg'), 101e6);

@@ -2,7 +2,7 @@ import type { CreateRaw } from 'sharp';
 import { free, unwritten } from '../../kernels/memory.js';
 import { type Pixels, type Rectangle, turn, turnedSize } from '../../kernels/photos.js';
 import { native } from '../../native/addon.js';
-import { fail, messageOf } from '../../support/errors.js';
+import { fail, SpectrogradeError } from '../../support/errors.js';
 import { describeType, readLimited, typeOfBytes } from '../file-kind.js';
 import type { PhotoSource } from '../frame.js';
 import {
@@ -174,9 +174,12 @@ async function decoding<Result>(name: string, work: () => Promise<Result>): Prom
   try {
     return await work();
   } catch (error) {
+    // libvips has one error buffer for the whole process, so its reason may be missing or another photo's.
+    const reason =
+      error instanceof SpectrogradeError ? error.message : 'it is cut short, damaged or in a rare encoding';
     return fail(
       'BAD_PHOTO',
-      `${name} cannot be decoded (${messageOf(error).split('\n')[0]}); replace it with a whole JPEG, PNG, TIFF, WebP or HEIC file`,
+      `${name} cannot be decoded (${reason}); replace it with a whole JPEG, PNG, TIFF, WebP or HEIC file`,
     );
   }
 }
